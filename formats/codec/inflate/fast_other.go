@@ -1,0 +1,3 @@
+package inflate
+
+var decodeFast = decodePortable
