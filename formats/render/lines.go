@@ -1,0 +1,88 @@
+package render
+
+import (
+	"allfs/formats"
+	"allfs/formats/internal/blocks"
+)
+
+// lines is the buffer under every writer.
+//
+// Writers put a separator after each value and take the last one back when a
+// row or a nested value ends, so that none has to know which value is first.
+type lines struct {
+	*layout
+	out *blocks.Output // nil keeps everything in buf
+	buf []byte
+
+	done  int // the end of the last finished row
+	limit int // where the current row is too large
+}
+
+func newWriter(l *layout) (formats.RowWriter, *lines) {
+	switch l.output {
+	case Native, JSONL:
+		w := &jsonWriter{lines: lines{layout: l}}
+		return w, &w.lines
+	case Pig:
+		w := &pigWriter{lines: lines{layout: l}}
+		return w, &w.lines
+	default:
+		w := newDelimitedWriter(l)
+		return w, &w.lines
+	}
+}
+
+// beginLine drops what is left of a row that never ended.
+func (l *lines) beginLine() {
+	l.buf = l.buf[:l.done]
+	l.limit = l.done + formats.MaxRecord + 1 // and a separator
+}
+
+// full reports that the row will be refused, so that writers stop adding to it.
+func (l *lines) full() bool { return len(l.buf) > l.limit }
+
+// trim takes back the last separator of a row. A row that was cut off at the
+// limit stays past it.
+func (l *lines) trim() {
+	if len(l.buf) > l.done && !l.full() {
+		l.buf = l.buf[:len(l.buf)-1]
+	}
+}
+
+// close ends a bracket whose values are each followed by a comma.
+func (l *lines) close(bracket byte) {
+	if last := len(l.buf) - 1; l.buf[last] == ',' {
+		l.buf[last] = bracket
+	} else {
+		l.buf = append(l.buf, bracket)
+	}
+}
+
+func (l *lines) endLine() error {
+	if l.full() {
+		return errRowTooLarge()
+	}
+	l.buf = append(l.buf, '\n')
+	l.done = len(l.buf)
+	if l.done < blocks.ChunkSize || l.out == nil {
+		return nil
+	}
+	err := l.flush()
+	l.buf = blocks.Buffer()
+	return err
+}
+
+// flush gives up the buffer, and sends the finished rows in it.
+func (l *lines) flush() error {
+	rows := l.buf[:l.done]
+	l.buf, l.done = nil, 0
+	if len(rows) == 0 {
+		blocks.Recycle(rows)
+		return nil
+	}
+	return l.out.Send(rows)
+}
+
+func errRowTooLarge() error {
+	return formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20)
+}
