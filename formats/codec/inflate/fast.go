@@ -5,7 +5,7 @@ import "encoding/binary"
 // One turn of a fast loop stays within these margins of its buffers, although
 // it loads whole words and copies whole chunks.
 const (
-	inMargin  = 32
+	inMargin  = 24
 	outMargin = maxMatch + 70
 )
 
