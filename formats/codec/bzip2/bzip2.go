@@ -1,39 +1,110 @@
-// Package bzip2 decodes bzip2 files.
+// Package bzip2 decodes bzip2 files of any number of streams, on all cores.
+//
+// Nothing says where a block ends, and the magic that starts the next may also
+// occur by chance. So a scanner reads the Huffman codes in order, which is a
+// small part of the work, and leaves the rest of each block to run in parallel.
 package bzip2
 
 import (
 	"bytes"
-	"compress/bzip2"
+	"errors"
 	"io"
-	"math"
+	"strings"
 
 	"allfs/formats"
+	"allfs/formats/internal/blocks"
 )
 
 // Codec is bzip2.
 var Codec = &formats.Codec{
 	Name:       "bzip2",
-	Extensions: []string{"bz2"},
-	Probe: func(head []byte) bool {
-		return len(head) >= 10 && string(head[:3]) == "BZh" && (string(head[4:10]) == "1AY&SY" || head[4] == 0x17)
-	},
-	Open: func(in formats.Input, _ formats.Checkpoint, _ formats.Observer) (io.ReadCloser, error) {
-		return io.NopCloser(bzip2.NewReader(io.NewSectionReader(in, 0, math.MaxInt64))), nil
-	},
+	Extensions: []string{"bz2", "bzip2"},
+	Concurrent: true,
+	Probe:      probe,
+	Open:       open,
 }
 
-// Append is the [formats.Decompressor] for one or more bzip2 streams.
+// probe looks as far as the first block's origin, because all before it may be
+// printable. The high bits of an origin never are.
+func probe(head []byte) bool {
+	if len(head) < headerSize || !startsStream(head) {
+		return false
+	}
+	const originAt = headerSize + len(blockMagic) + 4
+	if len(head) > originAt && int(head[originAt]&0x7f) > maxBlock>>17 {
+		return bytes.HasPrefix(head[headerSize:], []byte(endMagic))
+	}
+	magic := string(head[headerSize:min(len(head), headerSize+len(blockMagic))])
+	return strings.HasPrefix(blockMagic, magic) || strings.HasPrefix(endMagic, magic)
+}
+
+func open(in formats.Input, from formats.Checkpoint, obs formats.Observer) (io.ReadCloser, error) {
+	s, err := resume(in, from.Position)
+	if err != nil {
+		return nil, err
+	}
+	next := func() (blocks.Block, error) {
+		b, err := s.next()
+		if errors.Is(err, errJunk) {
+			obs.Warn("ignored " + err.Error())
+			err = io.EOF
+		}
+		if err != nil {
+			return blocks.Block{}, err
+		}
+		start := b.start
+		return blocks.Block{Start: &start, Decode: func(out *blocks.Output) error { return send(b, out) }}, nil
+	}
+	return blocks.NewReader(next, from.Text, obs), nil
+}
+
+func send(b *block, out *blocks.Output) error {
+	defer b.release()
+	if err := b.decode(); err != nil {
+		return err
+	}
+	chunk := blocks.Buffer()
+	for span := range expand(b.packed) {
+		for len(span) > 0 {
+			if len(chunk) == blocks.ChunkSize {
+				if err := out.Send(chunk); err != nil {
+					return err
+				}
+				chunk = blocks.Buffer()
+			}
+			n := min(len(span), blocks.ChunkSize-len(chunk))
+			chunk, span = append(chunk, span[:n]...), span[n:]
+		}
+	}
+	return out.Send(chunk)
+}
+
+// Append is the [formats.Decompressor] for one or more bzip2 streams. Like
+// Hadoop, it does without the leading "BZ".
 func Append(dst, src []byte, limit int) ([]byte, error) {
 	if bytes.HasPrefix(src, []byte("h")) {
 		src = append([]byte("BZ"), src...)
 	}
-	out := bytes.NewBuffer(dst)
-	n, err := out.ReadFrom(io.LimitReader(bzip2.NewReader(bytes.NewReader(src)), int64(limit)+1))
-	if err != nil {
-		return out.Bytes(), formats.Corruptf("%v", err.Error())
+	s := &scanner{cursor: newCursor(bytes.NewReader(src), 0, min(len(src), readSize))}
+	for start := len(dst); ; {
+		b, err := s.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return dst, nil
+		case errors.Is(err, errJunk):
+			return dst, formats.Corruptf("%w", err)
+		case err != nil:
+			return dst, err
+		}
+		if err = b.decode(); err == nil && b.size > limit-(len(dst)-start) {
+			err = formats.Limitf("a bzip2 payload holds more than %d bytes", limit)
+		}
+		if err == nil {
+			dst = b.appendText(dst)
+		}
+		b.release()
+		if err != nil {
+			return dst, err
+		}
 	}
-	if n > int64(limit) {
-		return dst, formats.Limitf("a bzip2 payload holds more than %d bytes", limit)
-	}
-	return out.Bytes(), nil
 }
