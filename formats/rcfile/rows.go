@@ -1,0 +1,89 @@
+package rcfile
+
+import (
+	"fmt"
+
+	"allfs/formats"
+	"allfs/formats/internal/hive"
+	"allfs/formats/internal/writable"
+)
+
+var nullText = []byte(hive.NullText)
+
+// emit writes the rows of some row groups.
+func (t *table) emit(w formats.RowWriter, groups []group, wanted []bool) error {
+	l := loaders.Get().(*loader)
+	defer l.release()
+	rw := rowWriter{table: t, w: w}
+	for _, g := range groups {
+		rows, err := l.load(t, g, wanted)
+		if err == nil && !t.binary {
+			t.hint.Do(func() { t.hintAtBinary(l.columns, rows) })
+		}
+		for ; rows > 0 && err == nil; rows-- {
+			err = rw.writeRow(l.columns)
+		}
+		if err != nil {
+			return fmt.Errorf("the row group at byte %d: %w", g.offset, err)
+		}
+	}
+	return nil
+}
+
+// rowWriter turns cells into values.
+type rowWriter struct {
+	*table
+	w       formats.RowWriter
+	decoder hive.Decoder
+	printer writable.Printer
+	text    []byte
+}
+
+func (r *rowWriter) writeRow(columns []column) error {
+	r.w.BeginRow()
+	for i := range r.fields {
+		if r.schema != nil {
+			r.w.Field(r.schema[i].Name)
+		}
+		switch {
+		case i < len(columns) && columns[i].loaded:
+			if err := r.writeCell(i, columns[i].next()); err != nil {
+				return fmt.Errorf("column %s: %w", r.schema[i].Name, err)
+			}
+		case r.opts.Native:
+			r.w.String(nullText)
+		default:
+			r.w.Null()
+		}
+	}
+	return r.w.EndRow()
+}
+
+// writeCell can fail only under a schema.
+func (r *rowWriter) writeCell(i int, cell []byte) (err error) {
+	var v *writable.Value
+	switch {
+	case r.binary:
+		v, err = r.decoder.Binary(&r.schema[i].Type, cell)
+	case r.opts.Native, r.schema == nil && string(cell) != hive.NullText:
+		r.w.String(cell)
+		return nil
+	case r.schema == nil:
+		r.w.Null()
+		return nil
+	default:
+		v, err = r.decoder.Text(&r.schema[i].Type, cell)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !r.opts.Native:
+		r.printer.Write(r.w, v)
+	case v.Kind == writable.Text:
+		r.w.String(v.Data)
+	default:
+		r.text = hive.AppendText(r.text[:0], v)
+		r.w.String(r.text)
+	}
+	return nil
+}
