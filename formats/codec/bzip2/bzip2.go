@@ -24,18 +24,17 @@ var Codec = &formats.Codec{
 	Open:       open,
 }
 
-// probe looks as far as the first block's origin, because all before it may be
-// printable. The high bits of an origin never are.
+// probe looks past the magic and checksum of the first block, which may all be
+// printable. The origin and the bitmap after them never are.
 func probe(head []byte) bool {
 	if len(head) < headerSize || !startsStream(head) {
 		return false
 	}
-	const originAt = headerSize + len(blockMagic) + 4
-	if len(head) > originAt && int(head[originAt]&0x7f) > maxBlock>>17 {
-		return bytes.HasPrefix(head[headerSize:], []byte(endMagic))
-	}
-	magic := string(head[headerSize:min(len(head), headerSize+len(blockMagic))])
-	return strings.HasPrefix(blockMagic, magic) || strings.HasPrefix(endMagic, magic)
+	const originAt = len(blockMagic) + 4
+	first := string(head[headerSize:min(len(head), 32)])
+	magic := first[:min(len(first), len(blockMagic))]
+	binary := len(first) <= originAt || strings.ContainsFunc(first, func(r rune) bool { return r < '\t' })
+	return strings.HasPrefix(endMagic, magic) || strings.HasPrefix(blockMagic, magic) && binary
 }
 
 func open(in formats.Input, from formats.Checkpoint, obs formats.Observer) (io.ReadCloser, error) {

@@ -158,7 +158,11 @@ far:
 
 	// Each step gets DISTANCE bytes right, and the next overwrites the others.
 near:
-	VMOVDQU (FROM), Y0
+	VMOVDQU      (FROM), Y0
+	CMPL         DISTANCE, $1
+	JNE          repeat
+	VPBROADCASTB X0, Y0
+	MOVL         $32, DISTANCE
 
 repeat:
 	VMOVDQU Y0, (CX)
