@@ -1,0 +1,47 @@
+package lzop
+
+import "encoding/binary"
+
+// adler32 equals hash/adler32.Checksum, but sums eight bytes at a time in 16-bit
+// lanes, which makes it several times as fast.
+func adler32(data []byte) uint32 {
+	const (
+		modulus   = 65521
+		groupSize = 128     // the most that cannot overflow a lane
+		spanSize  = 1 << 20 // bytes between reductions; far from overflowing b
+		evenBytes = 0x00ff00ff00ff00ff
+	)
+	a, b := uint64(1), uint64(0)
+	for len(data) > 0 {
+		span := data[:min(len(data), spanSize)]
+		data = data[len(span):]
+		for ; len(span) >= groupSize; span = span[groupSize:] {
+			group := (*[groupSize]byte)(span)
+			var even, odd, evenSums, oddSums uint64
+			for i := 0; i <= groupSize-16; i += 16 {
+				first, second := binary.LittleEndian.Uint64(group[i:]), binary.LittleEndian.Uint64(group[i+8:])
+				even, odd = even+first&evenBytes, odd+first>>8&evenBytes
+				evenSums, oddSums = evenSums+even, oddSums+odd
+				even, odd = even+second&evenBytes, odd+second>>8&evenBytes
+				evenSums, oddSums = evenSums+even, oddSums+odd
+			}
+			// The sums weigh each byte as if it were the first of its word. A
+			// product's top lane is the lanes' sum, weighted by the factor's.
+			excess := even*0x0000_0002_0004_0006>>48 + odd*0x0001_0003_0005_0007>>48
+			b += groupSize*a + 8*(sumLanes(evenSums)+sumLanes(oddSums)) - excess
+			a += (even + odd) * 0x0001_0001_0001_0001 >> 48
+		}
+		for _, c := range span {
+			a += uint64(c)
+			b += a
+		}
+		a, b = a%modulus, b%modulus
+	}
+	return uint32(b<<16 | a)
+}
+
+func sumLanes(lanes uint64) uint64 {
+	const evenLanes = 0x0000ffff0000ffff
+	pairs := lanes&evenLanes + lanes>>16&evenLanes
+	return pairs&0xffffffff + pairs>>32
+}
