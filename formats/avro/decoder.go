@@ -1,0 +1,270 @@
+package avro
+
+import (
+	"encoding/binary"
+	"math"
+
+	"allfs/formats"
+	"allfs/formats/avro/internal/schema"
+)
+
+var errShortBlock = formats.Corruptf("its rows need more bytes than it has")
+
+// decoder writes the rows of one block after another.
+//
+// Its first error sticks, and makes every later read yield nothing. So only
+// loops look at it, and the row that it spoiled is never ended.
+type decoder struct {
+	w      formats.RowWriter
+	root   *schema.Type
+	wanted []bool
+
+	data []byte
+	pos  int
+	err  error
+
+	depth      int
+	fields     int   // in this row
+	emptyItems int64 // in this block
+	scratch    []byte
+}
+
+func (d *decoder) block(data []byte, rows int64) error {
+	d.data, d.pos, d.emptyItems = data, 0, 0
+	if d.root.Empty {
+		d.spendEmpty(rows)
+	}
+	for ; rows > 0 && d.err == nil; rows-- {
+		d.row()
+	}
+	if d.err == nil && d.pos < len(data) {
+		return formats.Corruptf("%d bytes follow its last row", len(data)-d.pos)
+	}
+	return d.err
+}
+
+func (d *decoder) row() {
+	d.fields = 0
+	d.w.BeginRow()
+	if d.root.Kind != schema.Record {
+		d.value(d.root)
+	}
+	for i := range d.root.Fields {
+		f := &d.root.Fields[i]
+		d.w.Field(f.Name)
+		if d.wanted == nil || d.wanted[i] {
+			d.value(f.Type)
+		} else {
+			d.skip(f.Type)
+		}
+	}
+	if d.err == nil {
+		d.err = d.w.EndRow()
+	}
+}
+
+// skip writes null in place of a value, which it checks all the same.
+func (d *decoder) skip(t *schema.Type) {
+	w := d.w
+	d.w = discard{}
+	d.value(t)
+	d.w = w
+	w.Null()
+}
+
+func (d *decoder) value(t *schema.Type) {
+	for t.Kind == schema.Union {
+		i, ok := d.index(len(t.Branches), "union")
+		if !ok {
+			return
+		}
+		t = t.Branches[i]
+	}
+	switch t.Kind {
+	case schema.Null:
+		d.w.Null()
+	case schema.Boolean:
+		d.boolean()
+	case schema.Int, schema.Long:
+		d.w.Int(d.long())
+	case schema.Float:
+		if b := d.take(4); d.err == nil {
+			d.w.Float32(math.Float32frombits(binary.LittleEndian.Uint32(b)))
+		}
+	case schema.Double:
+		if b := d.take(8); d.err == nil {
+			d.w.Float64(math.Float64frombits(binary.LittleEndian.Uint64(b)))
+		}
+	case schema.String:
+		d.w.String(d.take(d.long()))
+	case schema.Bytes, schema.Fixed:
+		d.w.Bytes(d.binary(t))
+	case schema.Enum:
+		if i, ok := d.index(len(t.Symbols), "enum"); ok {
+			d.w.String(t.Symbols[i])
+		}
+	case schema.Record, schema.Array, schema.Map:
+		d.nested(t)
+	default:
+		d.logical(t)
+	}
+}
+
+func (d *decoder) nested(t *schema.Type) {
+	if d.depth >= formats.MaxDepth {
+		d.fail(formats.Limitf("a value is nested more than %d deep", formats.MaxDepth))
+	}
+	if d.err != nil {
+		return
+	}
+	d.depth++
+	switch t.Kind {
+	case schema.Record:
+		d.record(t)
+	case schema.Array:
+		d.w.BeginList()
+		d.items(t)
+		d.w.EndList()
+	default:
+		d.w.BeginMap()
+		d.items(t)
+		d.w.EndMap()
+	}
+	d.depth--
+}
+
+func (d *decoder) record(t *schema.Type) {
+	// A field need not take a stored byte, but takes one of the text.
+	if d.fields += len(t.Fields); d.fields > formats.MaxRecord {
+		d.fail(formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20))
+	}
+	if t.Empty {
+		d.spendEmpty(int64(len(t.Fields)))
+	}
+	d.w.BeginRecord()
+	for i := 0; i < len(t.Fields) && d.err == nil; i++ {
+		d.w.Field(t.Fields[i].Name)
+		d.value(t.Fields[i].Type)
+	}
+	d.w.EndRecord()
+}
+
+// items reads those of an array or map, which come in counted runs.
+func (d *decoder) items(t *schema.Type) {
+	for count := d.long(); count != 0 && d.err == nil; count = d.long() {
+		if count < 0 {
+			// The size of the run follows, for readers that skip it.
+			if count = -count; d.long() < 0 || count < 0 {
+				d.fail(formats.Corruptf("a run of items has a negative size"))
+			}
+		}
+		if t.Kind == schema.Array && t.Elem.Empty {
+			d.spendEmpty(count)
+		}
+		for ; count > 0 && d.err == nil; count-- {
+			if t.Kind == schema.Map {
+				d.w.Key(d.take(d.long()))
+			}
+			d.value(t.Elem)
+		}
+	}
+}
+
+func (d *decoder) spendEmpty(items int64) {
+	if items > formats.MaxEmptyItems-d.emptyItems {
+		d.fail(formats.Limitf("it has more than %d items that take no bytes", formats.MaxEmptyItems))
+		return
+	}
+	d.emptyItems += items
+}
+
+func (d *decoder) boolean() {
+	switch b := d.take(1); {
+	case d.err != nil:
+	case b[0] > 1:
+		d.fail(formats.Corruptf("a boolean is %d", b[0]))
+	default:
+		d.w.Bool(b[0] == 1)
+	}
+}
+
+// index reads the choice of one of n branches or symbols.
+func (d *decoder) index(n int, of string) (int64, bool) {
+	i := d.long()
+	if uint64(i) >= uint64(n) {
+		d.fail(formats.Corruptf("the index of a %s of %d is %d", of, n, i))
+	}
+	return i, d.err == nil
+}
+
+// binary reads a value that is stored as bytes or as a fixed.
+func (d *decoder) binary(t *schema.Type) []byte {
+	if t.Base == schema.Fixed {
+		return d.take(int64(t.Size))
+	}
+	return d.take(d.long())
+}
+
+func (d *decoder) take(n int64) []byte {
+	rest := d.data[d.pos:]
+	if uint64(n) > uint64(len(rest)) || n > formats.MaxRecord {
+		d.refuse(n)
+		return nil
+	}
+	d.pos += int(n)
+	return rest[:n]
+}
+
+func (d *decoder) refuse(length int64) {
+	switch {
+	case length < 0:
+		d.fail(formats.Corruptf("a length is negative"))
+	case length > int64(len(d.data)-d.pos):
+		d.fail(errShortBlock)
+	default:
+		d.fail(formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20))
+	}
+}
+
+// long reads an int too, which is stored the same way.
+func (d *decoder) long() int64 {
+	zigzag, size := binary.Uvarint(d.data[d.pos:])
+	switch {
+	case size > 0:
+		d.pos += size
+	case size == 0:
+		d.fail(errShortBlock)
+	default:
+		d.fail(formats.Corruptf("a number has more than 64 bits"))
+	}
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
+}
+
+func (d *decoder) fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+	d.pos = len(d.data)
+}
+
+// discard takes the values of a column that nobody wants.
+type discard struct{}
+
+func (discard) BeginRow()       {}
+func (discard) EndRow() error   { return nil }
+func (discard) Field(string)    {}
+func (discard) Null()           {}
+func (discard) Bool(bool)       {}
+func (discard) Int(int64)       {}
+func (discard) Float32(float32) {}
+func (discard) Float64(float64) {}
+func (discard) Number([]byte)   {}
+func (discard) String([]byte)   {}
+func (discard) Bytes([]byte)    {}
+func (discard) BeginRecord()    {}
+func (discard) EndRecord()      {}
+func (discard) BeginList()      {}
+func (discard) EndList()        {}
+func (discard) BeginMap()       {}
+func (discard) Key([]byte)      {}
+func (discard) EndMap()         {}

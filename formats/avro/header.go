@@ -1,0 +1,108 @@
+package avro
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"allfs/formats"
+	"allfs/formats/internal/wire"
+)
+
+const (
+	magic     = "Obj\x01"
+	schemaKey = "avro.schema"
+	codecKey  = "avro.codec"
+)
+
+// marker ends the header and each block.
+type marker [16]byte
+
+type header struct {
+	schema []byte
+	codec  string
+	marker marker
+
+	oddKey bool // a key has a control character, which no real writer makes
+}
+
+// probe looks past the magic, since a line of a Hive table may start with it.
+func probe(head []byte) bool {
+	if !bytes.HasPrefix(head, []byte(magic)) {
+		return false
+	}
+	if bytes.Contains(head, []byte(schemaKey)) || bytes.Contains(head, []byte(codecKey)) {
+		return true
+	}
+	h, err := readHeader(wire.NewReader(bytes.NewReader(head), 0))
+	return errors.Is(err, formats.ErrTruncated) && !h.oddKey
+}
+
+// readHeader returns what it has read even when it fails.
+func readHeader(r *wire.Reader) (header, error) {
+	var h header
+	start, err := r.Next(len(magic))
+	if !bytes.HasPrefix([]byte(magic), start) {
+		return h, formats.Corruptf("no Avro file: it starts with %q", start)
+	}
+	for count := int64(1); err == nil && count != 0; {
+		if count, err = readLong(r); err == nil && count < 0 {
+			count = -count
+			_, err = readLong(r) // the size of the entries
+		}
+		for i := int64(0); err == nil && i < count; i++ {
+			err = h.readEntry(r)
+		}
+	}
+	if err != nil {
+		return h, err
+	}
+	end, err := r.Next(len(h.marker))
+	copy(h.marker[:], end)
+	if err == nil && h.schema == nil {
+		return h, formats.Corruptf("the Avro header has no schema")
+	}
+	return h, err
+}
+
+func (h *header) readEntry(r *wire.Reader) error {
+	key, err := readHeaderBytes(r)
+	h.oddKey = h.oddKey || bytes.ContainsFunc(key, func(c rune) bool { return c < ' ' })
+	if err != nil {
+		return err
+	}
+	value, err := readHeaderBytes(r)
+	switch string(key) {
+	case schemaKey:
+		h.schema = value
+	case codecKey:
+		h.codec = string(value)
+	}
+	return err
+}
+
+func readHeaderBytes(r *wire.Reader) ([]byte, error) {
+	switch size, err := readLong(r); {
+	case err != nil:
+		return nil, err
+	case size < 0:
+		return nil, formats.Corruptf("the Avro header has a negative length before byte %d", r.Offset())
+	case size > formats.MaxSchema-r.Offset():
+		return nil, formats.Limitf("the Avro header is larger than %d MiB", formats.MaxSchema>>20)
+	default:
+		return r.Append(nil, int(size))
+	}
+}
+
+func readLong(r *wire.Reader) (int64, error) {
+	b, err := r.Peek(binary.MaxVarintLen64)
+	n, size := binary.Varint(b)
+	switch {
+	case size > 0:
+		r.Skip(int64(size))
+		return n, nil
+	case err != nil:
+		return 0, err
+	}
+	return 0, formats.Corruptf("the number at byte %d has more than 64 bits", r.Offset())
+}
