@@ -1,0 +1,80 @@
+// Package all holds the one table of codecs and containers, and finds the one
+// that a file is in.
+package all
+
+import (
+	"slices"
+
+	"allfs/formats"
+	"allfs/formats/codec/bzip2"
+	"allfs/formats/codec/gzip"
+	"allfs/formats/codec/zlib"
+)
+
+// Codecs lists every compression format. Of two that accept a file, the first
+// wins.
+var Codecs = []*formats.Codec{
+	gzip.Codec,
+	bzip2.Codec,
+	zlib.Codec,
+}
+
+// Containers lists every format of rows. Of two that accept a file, the first
+// wins: an old RCFile has the header of a SequenceFile.
+var Containers = []*formats.Container{
+}
+
+// Detect returns the codec or else the container that head starts, or neither.
+// Formats with magic come first; one without is tried only if it has one of the
+// extensions, which are lower case and without the dot.
+func Detect(head []byte, extensions []string) (*formats.Codec, *formats.Container) {
+	if len(head) == 0 {
+		return nil, nil
+	}
+	for _, c := range Codecs {
+		if !c.NeedsExtension && c.Probe(head) {
+			return c, nil
+		}
+	}
+	for _, c := range Containers {
+		if c.Probe(head) {
+			return nil, c
+		}
+	}
+	for _, ext := range slices.Backward(extensions) {
+		for _, c := range Codecs {
+			if c.NeedsExtension && slices.Contains(c.Extensions, ext) && c.Probe(head) {
+				return c, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+// IsCodecExtension reports whether ext, in lower case and without the dot,
+// belongs to a codec.
+func IsCodecExtension(ext string) bool {
+	return slices.ContainsFunc(Codecs, func(c *formats.Codec) bool { return slices.Contains(c.Extensions, ext) })
+}
+
+// ContainerByExtension returns the container that ext, in lower case and without
+// the dot, belongs to, or nil.
+func ContainerByExtension(ext string) *formats.Container {
+	for _, c := range Containers {
+		if slices.Contains(c.Extensions, ext) {
+			return c
+		}
+	}
+	return nil
+}
+
+// ContainerByLoader returns the container that a Pig class, named without its
+// package, reads, or nil.
+func ContainerByLoader(class string) *formats.Container {
+	for _, c := range Containers {
+		if slices.Contains(c.Loaders, class) {
+			return c
+		}
+	}
+	return nil
+}
