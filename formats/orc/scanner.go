@@ -1,0 +1,115 @@
+package orc
+
+import (
+	"fmt"
+	"io"
+
+	"allfs/formats"
+)
+
+// batchText is roughly how much text a batch gives.
+const batchText = 256 << 10
+
+// scanner reads the wanted columns of a table, stripe by stripe.
+type scanner struct {
+	source
+	batchText int
+	wanted    []bool
+	top       *column
+	columns   []*column // all that are read, top first
+
+	stripe int   // index of the current stripe
+	row    int64 // rows read from it
+
+	stripeFooter   stream
+	layouts        []layout     // by column number
+	readers        []*runReader // those that advance with the rows
+	shortStreams   []byte
+	dictionaryRoom int64
+}
+
+func (t *table) Scan(from formats.Position, wanted []bool) (formats.Scanner, error) {
+	s := &scanner{source: source{table: t}, batchText: batchText}
+	s.stripeFooter = stream{source: &s.source, name: "the stripe's footer"}
+	if t.root.kind == kindStruct && wanted != nil {
+		s.wanted = make([]bool, len(t.root.children))
+		copy(s.wanted, wanted)
+	}
+	s.top = s.newColumn(t.root, s.wanted)
+	lastID := 0
+	for _, c := range s.columns {
+		lastID = max(lastID, c.id)
+	}
+	s.layouts = make([]layout, lastID+1)
+	if err := s.resume(from); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *scanner) newColumn(n *node, wanted []bool) *column {
+	c := &column{node: n, scan: s, members: make([]*column, len(n.children))}
+	s.columns = append(s.columns, c)
+	for i, child := range n.children {
+		if wanted == nil || wanted[i] {
+			c.members[i] = s.newColumn(child, nil)
+		}
+	}
+	return c
+}
+
+func (s *scanner) Next() (formats.Batch, error) {
+	if s.err != nil {
+		return formats.Batch{}, s.failure()
+	}
+	if s.stripe == len(s.stripes) {
+		return formats.Batch{}, io.EOF
+	}
+	if s.row == 0 {
+		s.fail(s.openStripe())
+	}
+	start := s.position()
+	t := s.readRows(s.stripes[s.stripe].rows)
+	if t.rows == 0 {
+		t.release()
+		return formats.Batch{}, s.failure()
+	}
+	if s.row == s.stripes[s.stripe].rows {
+		s.warnOfSurplus()
+		s.stripe, s.row = s.stripe+1, 0
+	}
+	p := &player{tape: t, table: s.table, wanted: s.wanted}
+	return formats.Batch{Start: &start, Emit: p.play}, nil
+}
+
+// readRows fills a tape with rows of the current stripe that precede end. After
+// a failure the tape holds the rows before it.
+func (s *scanner) readRows(end int64) *tape {
+	t := newTape()
+	for s.row < end && t.textSize() < s.batchText && s.err == nil {
+		t.beginRow()
+		if s.top.read(t); s.err == nil {
+			t.rows++
+			s.row++
+		}
+	}
+	return t
+}
+
+// warnOfSurplus looks for values that follow a stripe's last row. ORC has no
+// checksums, so they may be the only sign of damage. They are no proof of it:
+// other readers ignore them, and so writers may leave them.
+func (s *scanner) warnOfSurplus() {
+	for _, r := range s.readers {
+		if !r.drained() {
+			s.warnedOfSurplus.Do(func() {
+				s.warn(fmt.Sprintf("ORC stripe at byte %d may be damaged: %s has more values than its rows need",
+					s.stripes[s.stripe].offset, r.name))
+			})
+		}
+	}
+}
+
+func (s *scanner) failure() error {
+	return fmt.Errorf("ORC stripe at byte %d, row %d: %w", s.stripes[s.stripe].offset, s.row+1, s.err)
+}
