@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"allfs/formats/internal/writable"
@@ -50,7 +51,7 @@ func (d *Decoder) parse(v *writable.Value, t *Type, text, seps []byte) {
 		d.setString(v, t, text)
 	case binary:
 		v.Kind, v.Data = writable.Binary, text
-		if decoded, err := base64.StdEncoding.AppendDecode(d.arena.Scratch, text); err == nil {
+		if decoded, err := base64.RawStdEncoding.AppendDecode(d.arena.Scratch, bytes.TrimRight(text, "=")); err == nil {
 			v.Data = d.arena.Keep(decoded)
 		}
 	case date:
@@ -117,8 +118,16 @@ func parseInt(v *writable.Value, text []byte, bits int) {
 	}
 }
 
+// parseFloat follows Java, which allows a suffix but fewer names than Go does.
 func parseFloat(text []byte, bits int) (float64, bool) {
-	f, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), bits)
+	text = bytes.TrimSpace(text)
+	if name := string(bytes.TrimLeft(text, "+-")); name != "NaN" && name != "Infinity" && bytes.ContainsAny(text, "nN_") {
+		return 0, false
+	}
+	if n := len(text); n > 0 && strings.IndexByte("dDfF", text[n-1]) >= 0 {
+		text = text[:n-1]
+	}
+	f, err := strconv.ParseFloat(string(text), bits)
 	return f, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
