@@ -30,7 +30,7 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
-const falseMagicText = "!#$'*-.1367;<?p\x90\xf0"
+const falseMagicText = "!#$'*-.13679;<?p\x90\xf0"
 
 func TestUnusualBlocks(t *testing.T) {
 	for name, want := range map[string]string{
@@ -130,7 +130,7 @@ func FuzzAppend(f *testing.F) {
 			}
 			return
 		}
-		// The library is stricter in some things, and accepts impossible codes.
+		// The library rejects more, such as randomised blocks and padding.
 		if want, err := io.ReadAll(bzip2.NewReader(bytes.NewReader(stored))); err == nil && !bytes.Equal(got, want) {
 			t.Errorf("got %d bytes that differ from the %d wanted", len(got), len(want))
 		}

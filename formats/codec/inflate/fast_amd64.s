@@ -22,8 +22,8 @@
 #define SYMBOL_MASK   ((1<<const_symbolBits)-1)
 #define DISTANCE_MASK ((1<<const_distanceBits)-1)
 
-// REFILL raises COUNT to 56 or more. All 64 of BITS are then real, which lets a
-// lookup start before the next REFILL.
+// REFILL raises COUNT to 56 or more. All 64 of BITS are then real, so a lookup
+// may use eight more than COUNT says. Like most macros here, it clobbers CX.
 #define REFILL \
 	SHLXQ COUNT, (IN), CX \
 	ORQ   CX, BITS        \
@@ -185,6 +185,7 @@ rareDistance:
 	JZ    distance
 	JMP   undoSymbol
 
+	// The careful loop meets the symbol again, and knows what to do with it.
 undoDistance:
 	ADDL MATCH, COUNT
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"testing"
 
 	"github.com/klauspost/compress/flate"
@@ -73,6 +74,7 @@ func TestInvalidState(t *testing.T) {
 		"bit":           func(s *state) { s.Bit = 8 },
 		"phase":         func(s *state) { s.Phase = finished },
 		"size":          func(s *state) { s.Size = -1 },
+		"huge size":     func(s *state) { s.Size = math.MaxInt64 },
 		"no distance":   func(s *state) { s.Left, s.Distance = 1, 0 },
 		"far distance":  func(s *state) { s.Left, s.Distance = 1, windowSize+1 },
 		"code length":   func(s *state) { s.Lengths[0] = 200 },

@@ -193,3 +193,20 @@ func TestCheckpointsInsideOneBlock(t *testing.T) {
 		t.Errorf("got %d bytes of other text", len(got))
 	}
 }
+
+func BenchmarkAppend(b *testing.B) {
+	const gzipHeader = 10
+	stream := formatstest.Named(b, "stream", "plain.gz").Stored(b)[gzipHeader:]
+	onEachLoop(func(loop string) {
+		b.Run(loop, func(b *testing.B) {
+			var text []byte
+			for b.Loop() {
+				var err error
+				if text, err = Append(text[:0], stream, formats.MaxBlock); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.SetBytes(int64(len(text)))
+		})
+	})
+}

@@ -6,6 +6,9 @@ import (
 	"allfs/formats"
 )
 
+// maxSize is beyond any real member, and far from overflowing.
+const maxSize = 1 << 62
+
 var errState = formats.Corruptf("the state of a deflate checkpoint is invalid")
 
 // state is the start of a Position's State; the history is the rest. It
@@ -42,7 +45,7 @@ func (m *members) restore(saved []byte) ([]byte, error) {
 	var s state
 	n, err := binary.Decode(saved, binary.LittleEndian, &s)
 	history := saved[n:]
-	if err != nil || s.Bit > 7 || int64(len(history)) != min(s.Size, windowSize) {
+	if err != nil || s.Bit > 7 || s.Size > maxSize || int64(len(history)) != min(s.Size, windowSize) {
 		return nil, errState
 	}
 	m.inside, m.sum, m.size = true, s.Sum, s.Size

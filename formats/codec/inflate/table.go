@@ -63,7 +63,9 @@ func (t *table) build(lengths []uint8, meanings []entry, rootBits int) bool {
 		if length > maxCodeLength {
 			return false
 		}
-		counts[length]++
+		if length > 0 {
+			counts[length]++
+		}
 	}
 	var next [maxCodeLength + 1]int // where the symbols of each length go in sorted
 	used, longest, free := 0, 0, 1

@@ -7,7 +7,7 @@ cd "$(dirname "$0")"
 java Randomised.java >randomised.bz2
 
 # The bitmap of the bytes in this text spells the magic of a block.
-printf '!#$\047*-.1367;<?p\220\360' | bzip2 >false-magic.bz2
+printf '!#$\047*-.13679;<?p\220\360' | bzip2 >false-magic.bz2
 
 # The rotations of this text form many short cycles rather than one long one.
 yes abc | head -n 50000 | bzip2 >periodic.bz2
