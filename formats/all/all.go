@@ -6,9 +6,20 @@ import (
 	"slices"
 
 	"allfs/formats"
+	"allfs/formats/avro"
 	"allfs/formats/codec/bzip2"
 	"allfs/formats/codec/gzip"
+	"allfs/formats/codec/hadoop"
+	"allfs/formats/codec/lz4"
+	"allfs/formats/codec/lzop"
+	"allfs/formats/codec/snappy"
+	"allfs/formats/codec/xz"
 	"allfs/formats/codec/zlib"
+	"allfs/formats/codec/zstd"
+	"allfs/formats/orc"
+	"allfs/formats/parquet"
+	"allfs/formats/rcfile"
+	"allfs/formats/seqfile"
 )
 
 // Codecs lists every compression format. Of two that accept a file, the first
@@ -16,12 +27,26 @@ import (
 var Codecs = []*formats.Codec{
 	gzip.Codec,
 	bzip2.Codec,
+	zstd.Codec,
+	xz.Codec,
+	lzop.Codec,
+	lz4.Codec,
+	snappy.Framed,
+	snappy.Java,
 	zlib.Codec,
+	hadoop.Snappy,
+	hadoop.LZ4,
+	hadoop.LZO,
 }
 
 // Containers lists every format of rows. Of two that accept a file, the first
 // wins: an old RCFile has the header of a SequenceFile.
 var Containers = []*formats.Container{
+	rcfile.Container,
+	seqfile.Container,
+	avro.Container,
+	parquet.Container,
+	orc.Container,
 }
 
 // Detect returns the codec or else the container that head starts, or neither.

@@ -1,0 +1,139 @@
+package resolve
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"allfs/formats"
+	"allfs/formats/csv"
+	"allfs/formats/delimited"
+	"allfs/formats/jsonl"
+	"allfs/formats/program"
+	"allfs/formats/render"
+)
+
+// Plan is the way from a stored file to its text: the codecs, then perhaps a
+// program, then perhaps rows. It is immutable.
+type Plan struct {
+	Codecs   []*formats.Codec // outermost first
+	Loader   string           // with its arguments, after aliases
+	Reason   string           // why this loader
+	Passed   []string         // each other rule, and why it lost
+	KeyClass string           // of a file with the header of a SequenceFile
+
+	command *program.Command
+	source  source
+	rows    bool
+	render  render.Options
+}
+
+// source is everything that decides which rows a file has.
+type source struct {
+	syntax    syntax
+	container *formats.Container // with delimitedText, its values are the lines
+
+	delimiter    string
+	hive, header bool
+	schema       *pigSchema
+
+	args             []string
+	native, hexBytes bool
+}
+
+// Rows reports whether the text is rendered from rows. If not, it is the bytes
+// of the last layer, untouched.
+func (p *Plan) Rows() bool { return p.rows }
+
+// Lines reports whether the rows come from lines of text, so that a last line
+// without a newline may be unfinished.
+func (p *Plan) Lines() bool { return p.rows && p.source.container == nil }
+
+// Program returns the layer that an Exec rule puts on top of the codecs, or nil.
+// It has no checkpoints.
+func (p *Plan) Program() *formats.Codec {
+	if p.command == nil {
+		return nil
+	}
+	return p.command.Codec()
+}
+
+// Digest covers everything but the stored bytes that shapes the text. The path
+// counts only where it shows in the text, so an index outlives a rename.
+func (p *Plan) Digest() [32]byte {
+	b := fmt.Appendf(nil, "revision %d", formats.Revision)
+	for _, c := range p.Codecs {
+		b = fmt.Appendf(b, " codec %q", c.Name)
+	}
+	if p.command != nil {
+		b = fmt.Appendf(b, " program %q", p.command.Identity)
+	}
+	if !p.rows {
+		return sha256.Sum256(b)
+	}
+	// Printing the whole structs means that a new field cannot be forgotten.
+	src := p.source
+	if src.container != nil {
+		b = fmt.Appendf(b, " container %q", src.container.Name)
+	}
+	if src.schema != nil {
+		b = fmt.Appendf(b, " schema %x", src.schema.digest)
+	}
+	src.container, src.schema = nil, nil
+	return sha256.Sum256(fmt.Appendf(b, " %#v %#v", src, p.render))
+}
+
+// Open returns the text of a plan that has [Plan.Rows]. in is the last layer.
+func (p *Plan) Open(in formats.Input, warn func(string)) (*render.Text, error) {
+	if !p.rows {
+		return nil, errors.New("the text of this file is not made of rows")
+	}
+	table, err := p.source.open(in, warn)
+	if err != nil {
+		return nil, err
+	}
+	return render.New(table, p.render)
+}
+
+// Schema returns the Pig schema of the loader's rows, or "" if they have none,
+// as text that is shown untouched has not. in is the last layer.
+func (p *Plan) Schema(in formats.Input) (string, error) {
+	if !p.rows {
+		return "", nil
+	}
+	src := p.source
+	src.native = false // native cells have no types
+	table, err := src.open(in, func(string) {})
+	if err != nil {
+		return "", err
+	}
+	schema := table.Schema()
+	if schema.Columns == nil {
+		return "", nil
+	}
+	for _, tag := range p.render.Prefix {
+		column := formats.Field{Name: tag.Name, Type: formats.Type{Kind: formats.String}}
+		schema.Columns = slices.Concat([]formats.Field{column}, schema.Columns)
+	}
+	return render.PigSchema(schema), nil
+}
+
+func (s source) open(in formats.Input, warn func(string)) (formats.Table, error) {
+	switch s.syntax {
+	case containerRows:
+		return s.container.Open(in, formats.Options{Args: s.args, Native: s.native, HexBytes: s.hexBytes, Warn: warn})
+	case quotedCSV:
+		return csv.Open(in, csv.Options{Delimiter: s.delimiter[0], Header: s.header})
+	case jsonLines:
+		return jsonl.Open(in)
+	}
+	opts := delimited.Options{Delimiter: s.delimiter, Hive: s.hive, Header: s.header}
+	if s.schema != nil {
+		opts.Schema = s.schema.parsed
+	}
+	if s.container != nil {
+		return delimited.OpenValues(s.container, in, warn, opts)
+	}
+	return delimited.Open(in, opts)
+}
