@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -177,7 +178,8 @@ func (l *loader) setCSV(args []string) (err error) {
 
 func (l *loader) setCommand(args []string, cfg *conf.Config) (err error) {
 	if !cfg.ExecAllowed {
-		return errors.New("a rule may run a program only from a file that is named with -o conf=FILE and that no other user can write")
+		return fmt.Errorf("refused, because %s; a rule may run a program only from a file named with -o conf=FILE that no other user can write",
+			cmp.Or(cfg.ExecRefusal, "programs are not allowed"))
 	}
 	if len(args) != 1 {
 		return errors.New("it takes one argument, the command line")

@@ -77,7 +77,7 @@ func (r *Resolver) Resolve(f File) (*Plan, error) {
 	p.source = r.sourceOf(s, l)
 	reshaped := r.optionsReshape(p.source) || winner != nil && l.reshapes()
 	// A .pig_schema alone, with no rule and no option, leaves text as it is.
-	if winner != nil || reshaped || r.cfg.Output != render.Native {
+	if winner != nil || reshaped || r.cfg.Header || r.cfg.Output != render.Native {
 		if p.source.schema, err = r.findSchema(f, s, l.schema); err != nil {
 			return nil, err
 		}

@@ -22,8 +22,7 @@ import (
 	"allfs/formats/seqfile"
 )
 
-// Codecs lists every compression format. Of two that accept a file, the first
-// wins.
+// Codecs lists every compression format.
 var Codecs = []*formats.Codec{
 	gzip.Codec,
 	bzip2.Codec,
@@ -39,8 +38,7 @@ var Codecs = []*formats.Codec{
 	hadoop.LZO,
 }
 
-// Containers lists every format of rows. Of two that accept a file, the first
-// wins: an old RCFile has the header of a SequenceFile.
+// Containers lists every format of rows.
 var Containers = []*formats.Container{
 	rcfile.Container,
 	seqfile.Container,

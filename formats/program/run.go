@@ -116,7 +116,7 @@ func (r *run) Read(p []byte) (int, error) {
 		err = os.ErrDeadlineExceeded
 	}
 	if over := r.size - r.limits.Size; r.limits.Size > 0 && over > 0 {
-		n, err = n-int(over), formats.Limitf("%s wrote more than the %d bytes that Exec allows", r.args[0], r.limits.Size)
+		n, err = n-int(over), formats.Limitf("%s wrote more than %d bytes (exec_max)", r.args[0], r.limits.Size)
 	}
 	if err != nil {
 		r.err = r.outcome(err, r.stop())
@@ -141,7 +141,7 @@ func (r *run) exitsBy(deadline time.Time) bool {
 func (r *run) outcome(readErr, exitErr error) error {
 	switch {
 	case errors.Is(readErr, os.ErrDeadlineExceeded):
-		return formats.Limitf("%s took more than the %v that Exec allows", r.args[0], r.limits.Time)
+		return formats.Limitf("%s took more than %v (exec_timeout)", r.args[0], r.limits.Time)
 	case !errors.Is(readErr, io.EOF):
 		return readErr
 	case r.inputErr != nil:
