@@ -8,7 +8,11 @@ import (
 	"allfs/formats/avro/internal/schema"
 )
 
-var errShortBlock = formats.Corruptf("its rows need more bytes than it has")
+var (
+	errShortBlock = formats.Corruptf("its rows need more bytes than it has")
+	errLongNumber = formats.Corruptf("a number has more than 64 bits")
+	errLargeRow   = formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20)
+)
 
 // decoder writes the rows of one block after another.
 //
@@ -136,7 +140,7 @@ func (d *decoder) nested(t *schema.Type) {
 func (d *decoder) record(t *schema.Type) {
 	// A field need not take a stored byte, but takes one of the text.
 	if d.fields += len(t.Fields); d.fields > formats.MaxRecord {
-		d.fail(formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20))
+		d.fail(errLargeRow)
 	}
 	if t.Empty {
 		d.spendEmpty(int64(len(t.Fields)))
@@ -192,7 +196,7 @@ func (d *decoder) boolean() {
 func (d *decoder) index(n int, of string) (int64, bool) {
 	i := d.long()
 	if uint64(i) >= uint64(n) {
-		d.fail(formats.Corruptf("the index of a %s of %d is %d", of, n, i))
+		d.fail(formats.Corruptf("index %d is outside its %s of %d", i, of, n))
 	}
 	return i, d.err == nil
 }
@@ -222,22 +226,26 @@ func (d *decoder) refuse(length int64) {
 	case length > int64(len(d.data)-d.pos):
 		d.fail(errShortBlock)
 	default:
-		d.fail(formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20))
+		d.fail(errLargeRow)
 	}
 }
 
 // long reads an int too, which is stored the same way.
 func (d *decoder) long() int64 {
-	zigzag, size := binary.Uvarint(d.data[d.pos:])
-	switch {
-	case size > 0:
-		d.pos += size
-	case size == 0:
-		d.fail(errShortBlock)
-	default:
-		d.fail(formats.Corruptf("a number has more than 64 bits"))
+	var zigzag uint64
+	for i, b := range d.data[d.pos:] {
+		if i == binary.MaxVarintLen64-1 && b > 1 {
+			d.fail(errLongNumber)
+			return 0
+		}
+		zigzag |= uint64(b&0x7F) << (7 * uint(i) & 63)
+		if b < 0x80 {
+			d.pos += i + 1
+			return int64(zigzag>>1) ^ -int64(zigzag&1)
+		}
 	}
-	return int64(zigzag>>1) ^ -int64(zigzag&1)
+	d.fail(errShortBlock)
+	return 0
 }
 
 func (d *decoder) fail(err error) {

@@ -19,61 +19,73 @@ const (
 func below(word uint64, c byte) uint64 { return (word - lowBits*uint64(c)) &^ word }
 func equal(word uint64, c byte) uint64 { return below(word^(lowBits*uint64(c)), 1) }
 
-// firstWord returns up to eight bytes of s, filled up with a letter.
-func firstWord(s []byte) uint64 {
-	const filler = lowBits * 'a'
-	switch n := uint(len(s)); {
-	case n >= 8:
-		return binary.LittleEndian.Uint64(s)
-	case n >= 4:
-		head, tail := binary.LittleEndian.Uint32(s), binary.LittleEndian.Uint32(s[n-4:])
-		return uint64(head) | uint64(tail)<<(8*(n-4)&63) | uint64(filler)<<(8*n&63)
+// lastWord returns the last eight bytes of s and their offset.
+func lastWord(s []byte) (word uint64, start int) {
+	if start = len(s) - 8; start >= 0 {
+		return binary.LittleEndian.Uint64(s[start:]), start
 	}
-	word := uint64(filler)
+	return shortWord(s), 0
+}
+
+// shortWord fills up fewer than eight bytes with a letter.
+func shortWord(s []byte) uint64 {
+	word := uint64(lowBits * 'a')
+	if n := uint(len(s)); n >= 4 {
+		head, tail := binary.LittleEndian.Uint32(s), binary.LittleEndian.Uint32(s[n-4:])
+		return uint64(head) | uint64(tail)<<(8*(n-4)&63) | word<<(8*n&63)
+	}
 	for i := len(s) - 1; i >= 0; i-- {
 		word = word<<8 | uint64(s[i])
 	}
 	return word
 }
 
+// oddInJSON finds control characters, quotes, backslashes and bytes that are not
+// ASCII. Flipping bit 1 puts the quote next to the control characters, and no
+// byte from 0x80 on loses its high bit in both subtractions.
+func oddInJSON(word uint64) uint64 {
+	return (((word ^ lowBits*2) - lowBits*(' '+1)) | ((word ^ lowBits*'\\') - lowBits)) & highBits
+}
+
 // plainJSON counts the leading bytes of s that are ASCII and need no escape.
 func plainJSON(s []byte) int {
-	for i := 0; i < len(s); i += 8 {
-		var word uint64
-		if len(s)-i >= 8 {
-			word = binary.LittleEndian.Uint64(s[i:])
-		} else {
-			word = firstWord(s[i:])
+	rest := s
+	for len(rest) > 16 {
+		if oddInJSON(binary.LittleEndian.Uint64(rest))|oddInJSON(binary.LittleEndian.Uint64(rest[8:])) != 0 {
+			break
 		}
-		if found := (word | below(word, ' ') | equal(word, '"') | equal(word, '\\')) & highBits; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+		rest = rest[16:]
+	}
+	for ; len(rest) > 8; rest = rest[8:] {
+		if odd := oddInJSON(binary.LittleEndian.Uint64(rest)); odd != 0 {
+			return len(s) - len(rest) + bits.TrailingZeros64(odd)/8
 		}
 	}
-	return len(s)
+	word, start := lastWord(s)
+	return min(start+bits.TrailingZeros64(oddInJSON(word))/8, len(s))
 }
 
 // appendJSONString puts U+FFFD for each byte that is not UTF-8. Since escapes
 // take up to six times the room, it gives up once dst is longer than limit.
 func appendJSONString(dst, s []byte, limit int) []byte {
 	dst = append(dst, '"')
-	for len(dst) <= limit {
-		n := plainJSON(s)
-		for n < len(s) && s[n] >= utf8.RuneSelf {
-			_, size := utf8.DecodeRune(s[n:])
-			if size == 1 {
-				break
+	copied := 0
+	for i := plainJSON(s); i < len(s); {
+		if _, size := utf8.DecodeRune(s[i:]); size > 1 {
+			i += size
+		} else {
+			dst = appendJSONEscape(append(dst, s[copied:i]...), s[i])
+			if len(dst) > limit {
+				return dst
 			}
-			if n += size; n < len(s) && s[n] < utf8.RuneSelf {
-				n += plainJSON(s[n:])
-			}
+			i++
+			copied = i
 		}
-		dst = append(dst, s[:n]...)
-		if n == len(s) {
-			break
+		if i < len(s) && s[i] < utf8.RuneSelf {
+			i += plainJSON(s[i:])
 		}
-		dst, s = appendJSONEscape(dst, s[n]), s[n+1:]
 	}
-	return append(dst, '"')
+	return append(append(dst, s[copied:]...), '"')
 }
 
 func appendJSONEscape(dst []byte, c byte) []byte {
@@ -90,20 +102,17 @@ func appendJSONEscape(dst []byte, c byte) []byte {
 
 var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
 
+func oddInTSV(word uint64) uint64 { return below(word, '\r'+1) & highBits }
+
 // plainTSV counts the bytes of s before the first that is a CR or lower.
 func plainTSV(s []byte) int {
-	for i := 0; i < len(s); i += 8 {
-		var word uint64
-		if len(s)-i >= 8 {
-			word = binary.LittleEndian.Uint64(s[i:])
-		} else {
-			word = firstWord(s[i:])
-		}
-		if found := below(word, '\r'+1) & highBits; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+	for rest := s; len(rest) > 8; rest = rest[8:] {
+		if odd := oddInTSV(binary.LittleEndian.Uint64(rest)); odd != 0 {
+			return len(s) - len(rest) + bits.TrailingZeros64(odd)/8
 		}
 	}
-	return len(s)
+	word, start := lastWord(s)
+	return min(start+bits.TrailingZeros64(oddInTSV(word))/8, len(s))
 }
 
 func appendTSV(dst, s []byte) []byte {
@@ -122,20 +131,19 @@ func appendTSV(dst, s []byte) []byte {
 	}
 }
 
+func oddInCSV(word uint64) uint64 {
+	return (equal(word, ',') | equal(word, '"') | equal(word, '\n') | equal(word, '\r')) & highBits
+}
+
 // needsQuotes is true of the empty string too, which tells it from null.
 func needsQuotes(s []byte) bool {
-	for i := 0; i < len(s); i += 8 {
-		var word uint64
-		if len(s)-i >= 8 {
-			word = binary.LittleEndian.Uint64(s[i:])
-		} else {
-			word = firstWord(s[i:])
-		}
-		if (equal(word, ',')|equal(word, '"')|equal(word, '\n')|equal(word, '\r'))&highBits != 0 {
+	for rest := s; len(rest) > 8; rest = rest[8:] {
+		if oddInCSV(binary.LittleEndian.Uint64(rest)) != 0 {
 			return true
 		}
 	}
-	return len(s) == 0
+	word, _ := lastWord(s)
+	return oddInCSV(word) != 0 || len(s) == 0
 }
 
 // appendCSV quotes as RFC 4180 does. With guard, an apostrophe comes before s.

@@ -145,15 +145,20 @@ func (t *Text) Open(from formats.Checkpoint, obs formats.Observer) (io.ReadClose
 	}{io.MultiReader(bytes.NewReader(t.header), rows), rows}, nil
 }
 
-func (t *Text) render(batch formats.Batch, out *blocks.Output) error {
+func (t *Text) newWriter() (formats.RowWriter, *lines) {
 	w, lines := newWriter(t.layout)
-	lines.out, lines.buf = out, blocks.Buffer()
 	switch {
 	case t.picks != nil:
 		w = &picker{picks: t.picks, out: w}
 	case t.aligned != nil:
 		w = newAligner(t.aligned, len(t.layout.columns), w)
 	}
+	return w, lines
+}
+
+func (t *Text) render(batch formats.Batch, out *blocks.Output) error {
+	w, lines := t.newWriter()
+	lines.out, lines.buf = out, blocks.Buffer()
 	err := batch.Emit(w)
 	if flushErr := lines.flush(); err == nil {
 		return flushErr

@@ -51,13 +51,14 @@ func (e *encoder) appendRow(dst, line []byte) ([]byte, error) {
 }
 
 // validate has goavro refuse what our lenient parser lets by and other readers
-// would not. It leaves out the defaults, since goavro refuses some valid ones.
+// would not. It leaves out defaults and logical types, since goavro refuses some
+// valid ones, and panics on a decimal without a scale.
 func validate(schemaText []byte) error {
 	var tree any
 	if err := json.Unmarshal(schemaText, &tree); err != nil {
 		return fmt.Errorf("it is not JSON: %w", err)
 	}
-	dropDefaults(tree)
+	dropAnnotations(tree)
 	text, err := json.Marshal(tree)
 	if err == nil {
 		_, err = goavro.NewCodec(string(text))
@@ -65,16 +66,17 @@ func validate(schemaText []byte) error {
 	return err
 }
 
-func dropDefaults(tree any) {
+func dropAnnotations(tree any) {
 	switch tree := tree.(type) {
 	case []any:
 		for _, item := range tree {
-			dropDefaults(item)
+			dropAnnotations(item)
 		}
 	case map[string]any:
 		delete(tree, "default")
+		delete(tree, "logicalType")
 		for _, member := range tree {
-			dropDefaults(member)
+			dropAnnotations(member)
 		}
 	}
 }
