@@ -7,6 +7,7 @@ import (
 
 	"allfs/formats"
 	"allfs/formats/codec/lzo"
+	"allfs/formats/internal/adler"
 	"allfs/formats/internal/framing"
 	"allfs/formats/internal/wire"
 )
@@ -28,7 +29,7 @@ func (c *checksums) read(r *wire.Reader) (err error) {
 }
 
 func (c *checksums) verify(data []byte) error {
-	if c.hasAdler && adler32(data) != c.adler || c.hasCRC && crc32.ChecksumIEEE(data) != c.crc {
+	if c.hasAdler && adler.Checksum(data) != c.adler || c.hasCRC && crc32.ChecksumIEEE(data) != c.crc {
 		return formats.Corruptf("lzop data fails its checksum")
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 
 	"allfs/formats"
+	"allfs/formats/internal/adler"
 	"allfs/formats/internal/wire"
 )
 
@@ -62,7 +63,7 @@ func (f *fields) number(size int) uint32 {
 
 // verify reads the checksum of the fields since the last one.
 func (f *fields) verify(flags uint32) {
-	sum := adler32
+	sum := adler.Checksum
 	if flags&flagHeaderCRC != 0 {
 		sum = crc32.ChecksumIEEE
 	}

@@ -75,8 +75,22 @@ func (p *parser) Next() (framing.Block, error) {
 		if size > 0 {
 			return p.member.readBlock(p.r, size)
 		}
-		p.member = nil
+		if err := p.endMember(); err != nil {
+			return framing.Block{}, err
+		}
 	}
+}
+
+// endMember tells the final zero from a size that lost its only bit, as one of
+// 256 KiB can. The stored length after it would pass for trailing junk.
+func (p *parser) endMember() error {
+	p.member = nil
+	next, _ := p.r.Peek(4) // looking for the next member reports any error
+	rest := bytes.TrimLeft(next, "\x00")
+	if len(rest) < len(next) && !bytes.HasPrefix([]byte(magic), rest) {
+		return formats.Corruptf("the lzop block at byte %d has no size", p.r.Offset()-4)
+	}
+	return nil
 }
 
 // nextSize reads the first field of a block, and any header before it.

@@ -131,10 +131,12 @@ func (j *job) returnSpare() {
 
 // Close waits for the blocks that are being decoded.
 func (r *reader) Close() error {
-	if errors.Is(r.err, errClosed) {
+	select {
+	case <-r.closed:
 		return nil
+	default:
+		close(r.closed)
 	}
-	close(r.closed)
 	for _, j := range r.jobs {
 		for chunk := range j.out.chunks {
 			Recycle(chunk)

@@ -158,4 +158,4 @@ func Skip(r *wire.Reader, n int64) error {
 }
 
 // atEnd tells the sound end from an error of the input that wraps io.EOF.
-func atEnd(err error) bool { return errors.Is(err, io.EOF) && errors.Unwrap(err) == nil }
+func atEnd(err error) bool { return err == io.EOF } //nolint:errorlint // see above

@@ -3,7 +3,6 @@ package wire
 
 import (
 	"bufio"
-	"errors"
 	"io"
 	"math"
 	"slices"
@@ -38,7 +37,7 @@ func (r *Reader) Offset() int64 { return r.offset }
 // AtEnd reports whether the input has no more bytes.
 func (r *Reader) AtEnd() (bool, error) {
 	_, err := r.buf.Peek(1)
-	if errors.Is(err, io.EOF) {
+	if atEnd(err) {
 		return true, nil
 	}
 	return false, err
@@ -79,8 +78,8 @@ func (r *Reader) Next(n int) ([]byte, error) {
 
 // Skip moves n bytes on without reading them, so it does not notice the end.
 func (r *Reader) Skip(n int64) {
-	r.offset += n
-	if n <= int64(r.buf.Buffered()) {
+	r.offset += min(n, math.MaxInt64-r.offset)
+	if 0 <= n && n <= int64(r.buf.Buffered()) {
 		_, _ = r.buf.Discard(int(n)) // cannot fail within the buffer
 		return
 	}
@@ -91,19 +90,24 @@ func (r *Reader) Skip(n int64) {
 // It grows dst as bytes arrive, so a false length costs little memory.
 func (r *Reader) Append(dst []byte, n int) ([]byte, error) {
 	for n > 0 {
-		step := min(n, max(len(dst), cap(dst)-len(dst), 1<<20))
-		dst = slices.Grow(dst, step)
-		got, err := io.ReadFull(r, dst[len(dst):len(dst)+step])
+		if len(dst) == cap(dst) {
+			dst = slices.Grow(dst, min(n, max(len(dst), 1<<20)))
+		}
+		step := min(n, cap(dst)-len(dst))
+		got, err := r.Read(dst[len(dst) : len(dst)+step])
 		dst, n = dst[:len(dst)+got], n-got
-		if err != nil {
+		if err != nil && n > 0 {
 			return dst, r.short(err, 0)
 		}
 	}
 	return dst, nil
 }
 
+// atEnd takes only io.EOF itself for the end. A lost connection may wrap it.
+func atEnd(err error) bool { return err == io.EOF } //nolint:errorlint // see above
+
 func (r *Reader) short(err error, peeked int) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if atEnd(err) {
 		return formats.Truncatedf("the data ends early, at byte %d", r.offset+int64(peeked))
 	}
 	return err

@@ -1,17 +1,21 @@
-package lzop
+// Package adler computes Adler-32 faster than hash/adler32, by summing eight
+// bytes at a time in 16-bit lanes.
+package adler
 
 import "encoding/binary"
 
-// adler32 equals hash/adler32.Checksum, but sums eight bytes at a time in 16-bit
-// lanes, which makes it several times as fast.
-func adler32(data []byte) uint32 {
+// Checksum returns the checksum of data.
+func Checksum(data []byte) uint32 { return Update(1, data) }
+
+// Update continues a checksum. That of no data is 1.
+func Update(sum uint32, data []byte) uint32 {
 	const (
 		modulus   = 65521
 		groupSize = 128     // the most that cannot overflow a lane
 		spanSize  = 1 << 20 // bytes between reductions; far from overflowing b
 		evenBytes = 0x00ff00ff00ff00ff
 	)
-	a, b := uint64(1), uint64(0)
+	a, b := uint64(sum&0xffff), uint64(sum>>16)
 	for len(data) > 0 {
 		span := data[:min(len(data), spanSize)]
 		data = data[len(span):]
