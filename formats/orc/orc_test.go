@@ -44,9 +44,9 @@ func asText(batchText int, columns ...string) formatstest.OpenFunc {
 	}
 }
 
-func decode(stored []byte, columns ...string) (text string, warnings []string, err error) {
+func decode(stored []byte) (text string, warnings []string, err error) {
 	var obs formatstest.Recorder
-	b, err := formatstest.Decode(stored, asText(batchText, columns...), &obs)
+	b, err := formatstest.Decode(stored, asText(batchText), &obs)
 	return string(b), obs.Warnings(), err
 }
 

@@ -200,16 +200,12 @@ func (r *runReader) readDeltas(run []int64, widthCode byte) {
 // unpack reads big-endian numbers of so many bits, padded to a whole byte.
 func (r *runReader) unpack(dst []int64, width uint) {
 	packed := r.take((len(dst)*int(width) + 7) / 8)
-	// Widths above 32 are whole bytes, so eight bytes always hold a number.
+	// Widths above 32 are whole bytes, so eight bytes always hold a number. Any
+	// that lie beyond packed are shifted out.
+	packed = slices.Grow(packed, 8)[:len(packed)+8]
 	for i := range dst {
 		bit := uint(i) * width
-		window := packed[bit/8:]
-		if len(window) < 8 {
-			var padded [8]byte
-			copy(padded[:], window)
-			window = padded[:]
-		}
-		dst[i] = int64(binary.BigEndian.Uint64(window) << (bit % 8) >> ((64 - width) & 63))
+		dst[i] = int64(binary.BigEndian.Uint64(packed[bit/8:]) << (bit % 8) >> ((64 - width) & 63))
 	}
 }
 

@@ -40,9 +40,11 @@ public class Make {
         of(of(0, 42), null, of()), of(of(1, "hello"), null, null), of(null, null, of()),
         of(of(0, null), null, of()), of(of(2, of("xyz", "abcd")), null, of()));
     make("keys", "struct<a:map<boolean,int>,b:map<date,int>,c:map<decimal(4,2),int>,d:map<double,int>,"
-        + "e:map<binary,int>,f:map<struct<x:string,y:array<int>>,int>,g:map<int,int>>", o -> o,
+        + "e:map<binary,int>,f:map<struct<x:string,y:array<int>>,int>,g:map<int,int>,"
+        + "h:map<map<string,double>,int>>", o -> o,
         of(of(of(true, 1)), of(of("2024-02-29", 2)), of(of("1.5", 3)), of(of(1.0, 4), of(0.25, 5)),
-            of(of("hi", 6)), of(of(of("q", of(1, null)), 7)), of(of(null, 8), of(-1, 9))));
+            of(of("hi", 6)), of(of(of("q", of(1, null)), 7)), of(of(null, 8), of(-1, 9)),
+            of(of(of(of("k", 0.5), of("l", 2.0)), 10))));
     make("bare-timestamp", "timestamp", o -> o, "2037-01-01 00:00:00.000999", null, "1995-01-01 00:00:00.688888888");
     make("bare-list", "array<string>", o -> o, of("a", null), of(), null);
     Object[] decimals = {of("1.5", "-12345678901234567890.123456789"), of("-0.01", "1000"), of("0", null), of("100", "0")};

@@ -41,6 +41,8 @@ var database = sync.OnceValues(func() (fs.FS, error) {
 })
 
 // shortIDs are those of java.time.ZoneId.SHORT_IDS.
+//
+//nolint:misspell // they are no words
 var shortIDs = map[string]string{
 	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires",
 	"ART": "Africa/Cairo", "AST": "America/Anchorage", "BET": "America/Sao_Paulo",
