@@ -89,6 +89,7 @@ func (l *loader) load(t *table, g group, wanted []bool) (rows int, err error) {
 			size += c.size
 		}
 	}
+	// Beyond an ordinary size, memory is spent only as the columns prove real.
 	l.cells = slices.Grow(l.cells[:0], min(size, maxPooled)+slack)
 	offset := g.cellsOffset()
 	for i := range l.columns {
@@ -97,13 +98,18 @@ func (l *loader) load(t *table, g group, wanted []bool) (rows int, err error) {
 			if !c.check(rows) {
 				return 0, formats.Corruptf("the cells of column %d do not add up to %d rows and %d bytes", i, rows, c.size)
 			}
-			start := len(l.cells)
 			if l.cells, err = l.appendPart(l.cells, t, offset, c.stored, c.size); err != nil {
 				return 0, fmt.Errorf("column %d: %w", i, err)
 			}
-			c.cells = l.cells[start:]
 		}
 		offset += int64(c.stored)
+	}
+	// Only now has l.cells stopped moving.
+	rest := l.cells
+	for i := range l.columns {
+		if c := &l.columns[i]; c.loaded {
+			c.cells, rest = rest[:c.size], rest[c.size:]
+		}
 	}
 	return rows, nil
 }

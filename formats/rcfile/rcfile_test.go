@@ -200,7 +200,7 @@ func TestProbe(t *testing.T) {
 // Between its header and its one row group is the only other place to end.
 func TestGrowingFile(t *testing.T) {
 	stored, cleanEnds := local(t, "text.rc"), 0
-	for size := range len(stored) {
+	for size := range stored {
 		got, err := view{output: render.TSV}.text(stored[:size])
 		if err == nil {
 			cleanEnds++

@@ -47,10 +47,7 @@ type visitor func(record *[2][]byte) error
 func (b *batch) emit(w formats.RowWriter) error {
 	defer b.release()
 	printer := writable.Printer{Hex: b.opts.HexBytes}
-	var decoders [2]writable.Decoder
-	for i := range decoders {
-		decoders[i] = writable.Decoder{Class: b.classes[i], Growth: b.growth[i]}
-	}
+	decoders := b.decoders()
 	return b.walk(b.wanted, func(record *[2][]byte) error {
 		w.BeginRow()
 		for i := range record {
@@ -73,18 +70,28 @@ func (b *batch) emit(w formats.RowWriter) error {
 	})
 }
 
+func (b *batch) decoders() *[2]writable.Decoder {
+	return &[2]writable.Decoder{
+		{Class: b.classes[key], Growth: b.growth[key]},
+		{Class: b.classes[value], Growth: b.growth[value]},
+	}
+}
+
 // growthAfter returns the state for the next batch. Files of maps pay for
-// Hadoop's order of entries by being decompressed twice.
+// Hadoop's order of entries by being decoded twice.
 func (b *batch) growthAfter() [2]writable.Growth {
-	growth := b.growth
-	// Whatever stops this walk stops emit too, which reports it.
-	_ = b.walk([2]bool{b.classes[key].Grows(), b.classes[value].Grows()}, func(record *[2][]byte) error {
+	decoders := b.decoders()
+	grows := [2]bool{b.classes[key].Grows(), b.classes[value].Grows()}
+	// Damage is for emit to report.
+	_ = b.walk(grows, func(record *[2][]byte) error {
 		for i := range record {
-			growth[i] = b.classes[i].Grow(growth[i], record[i])
+			if grows[i] {
+				_, _ = decoders[i].Decode(record[i])
+			}
 		}
 		return nil
 	})
-	return growth
+	return [2]writable.Growth{decoders[key].Growth, decoders[value].Growth}
 }
 
 func (b *batch) walk(wanted [2]bool, visit visitor) error {
@@ -165,6 +172,9 @@ func (b *batch) walkBlock(in *writable.Cursor, wanted [2]bool, visit visitor) er
 
 // inflate adds a part to b.decoded, which limit bounds as a whole.
 func (b *batch) inflate(stored []byte, limit int) ([]byte, error) {
+	if len(stored) == 0 {
+		return nil, nil // a codec that is given nothing need not write its header
+	}
 	start := len(b.decoded)
 	decoded, err := b.decompress(b.decoded, stored, limit-start)
 	if err != nil {

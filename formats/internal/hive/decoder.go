@@ -81,8 +81,8 @@ func (d *Decoder) setDecimal(v *writable.Value, t *Type, text []byte) {
 		return
 	}
 	if missing := t.scale - len(fraction); missing > 0 {
-		padded := append(d.arena.Scratch, text...)
-		if len(fraction) == 0 {
+		padded := d.arena.Scratch
+		if padded = append(padded, text...); len(fraction) == 0 {
 			padded = append(padded, '.')
 		}
 		text = d.arena.Keep(appendRepeated(padded, '0', missing))

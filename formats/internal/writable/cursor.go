@@ -1,6 +1,9 @@
 package writable
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // VLongSize returns the size of the vint or vlong that starts with first.
 func VLongSize(first byte) int {
@@ -59,6 +62,10 @@ func (c *Cursor) Byte() byte {
 
 // Uint reads an unsigned big-endian number of 1 to 8 bytes.
 func (c *Cursor) Uint(size int) uint64 {
+	if c.Len() >= 8 {
+		c.at += size
+		return binary.BigEndian.Uint64(c.data[c.at-size:]) >> (64 - 8*size)
+	}
 	var n uint64
 	for _, b := range c.Bytes(size) {
 		n = n<<8 | uint64(b)

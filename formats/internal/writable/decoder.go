@@ -21,8 +21,8 @@ type Decoder struct {
 	arena   Arena
 	value   Value
 	depth   int
-	entries []placed
-	err     error // why in failed, if not for malformed bytes
+	entries []entry // for sorting a map
+	err     error   // why in failed, if not for malformed bytes
 }
 
 // Decode reads the object that is exactly data. The result is valid until the

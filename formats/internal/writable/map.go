@@ -20,23 +20,17 @@ type namedID struct {
 	encoding encoding
 }
 
-// readMapHeader appends the classes that the map names, and counts its entries.
-func readMapHeader(in *Cursor, named []namedID) ([]namedID, int64) {
-	for range in.Int(1) {
-		id := int8(in.Byte())
-		named = append(named, namedID{id, encodings[string(in.Bytes(int(in.Uint(2))))]})
-	}
-	return named, in.Int(4)
-}
-
 func (d *Decoder) readMap(v *Value, e encoding) {
-	named, entries := readMapHeader(&d.in, make([]namedID, 0, 8))
-	growth := growthFor(entries)
-	if d.depth == 0 {
-		d.Growth = max(d.Growth, growth)
-		growth = d.Growth
+	named := make([]namedID, 0, 8)
+	for range d.in.Int(1) {
+		id := int8(d.in.Byte())
+		named = append(named, namedID{id, encodings[string(d.in.Bytes(int(d.in.Uint(2))))]})
 	}
-	v.Kind, v.Items = Map, d.enter(2*entries)
+	growth := new(Growth)
+	if d.depth == 0 {
+		growth = &d.Growth
+	}
+	v.Kind, v.Items = Map, d.enter(2*d.in.Int(4))
 	defer d.leave()
 	for i := range v.Items {
 		id := int8(d.in.Byte())
@@ -50,7 +44,7 @@ func (d *Decoder) readMap(v *Value, e encoding) {
 		d.read(&v.Items[i], class)
 	}
 	if e == hashMap && !d.in.Failed() {
-		d.sortByBucket(v.Items, growth)
+		d.sortAsHashMap(v.Items, growth)
 	}
 }
 
@@ -62,54 +56,51 @@ type Growth uint8
 // MaxGrowth is that of Java's largest table.
 const MaxGrowth Growth = 26
 
-func (g Growth) buckets() uint32 { return 16 << g }
+// Grows reports whether the text of an object depends on those before it.
+func (c Class) Grows() bool { return c.encoding == hashMap }
 
-func growthFor(entries int64) Growth {
-	var g Growth
-	for g < MaxGrowth && entries > int64(g.buckets())/4*3 {
-		g++
+func (g Growth) buckets() int { return 16 << g }
+
+func (g Growth) bucket(hash uint32) int { return int(hash^hash>>16) & (g.buckets() - 1) }
+
+// after returns what putting the entries makes of g. A table doubles when it is
+// three quarters full, and a small one also when a bucket is crowded.
+func (g Growth) after(entries []entry) Growth {
+	const smallTable, crowded = 32, 8
+	for i := range entries {
+		if i >= crowded && g.buckets() <= smallTable {
+			sharers := 0
+			for j := range i {
+				if g.bucket(entries[j].hash) == g.bucket(entries[i].hash) {
+					sharers++
+				}
+			}
+			if sharers >= crowded {
+				g++
+			}
+		}
+		if i >= g.buckets()/4*3 {
+			g++
+		}
 	}
 	return g
 }
 
-// Grows reports whether the text of an object depends on those before it.
-func (c Class) Grows() bool { return c.encoding == hashMap }
-
-// Grow returns what a [Decoder] makes of g in reading the object in data.
-func (c Class) Grow(g Growth, data []byte) Growth {
-	if !c.Grows() {
-		return g
-	}
-	in := NewCursor(data)
-	_, entries := readMapHeader(&in, make([]namedID, 0, 8))
-	return max(g, growthFor(entries))
-}
-
-// placed is an entry of a map with its place in the hash table.
-type placed struct {
-	bucket     uint32
+type entry struct {
+	hash       uint32
 	key, value Value
 }
 
-// sortByBucket puts entries in the order of a HashMap, leaving aside the rare
-// bucket that is so full that Java makes a tree of it.
-func (d *Decoder) sortByBucket(items []Value, g Growth) {
-	bucket := func(key *Value) uint32 {
-		h := hashCode(key)
-		return (h ^ h>>16) & (g.buckets() - 1)
-	}
-	sorted := true
-	for i := 2; i < len(items) && sorted; i += 2 {
-		sorted = bucket(&items[i-2]) <= bucket(&items[i])
-	}
-	if sorted {
-		return // the writer's table had the same size
-	}
+// sortAsHashMap puts entries in Java's order, leaving aside that of a bucket
+// which is crowded even in a large table, and which Java makes a tree of.
+func (d *Decoder) sortAsHashMap(items []Value, growth *Growth) {
 	d.entries = d.entries[:0]
 	for i := 0; i < len(items); i += 2 {
-		d.entries = append(d.entries, placed{bucket(&items[i]), items[i], items[i+1]})
+		d.entries = append(d.entries, entry{hashCode(&items[i]), items[i], items[i+1]})
 	}
-	slices.SortStableFunc(d.entries, func(a, b placed) int { return cmp.Compare(a.bucket, b.bucket) })
+	g := growth.after(d.entries)
+	*growth = g
+	slices.SortStableFunc(d.entries, func(a, b entry) int { return cmp.Compare(g.bucket(a.hash), g.bucket(b.hash)) })
 	for i, e := range d.entries {
 		items[2*i], items[2*i+1] = e.key, e.value
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"math"
 	"strconv"
-	"unicode/utf8"
 
 	"allfs/formats/internal/scalar"
 )
@@ -15,7 +14,7 @@ import (
 // escaped text unless Hex is set. The result is valid until the next call.
 func (p *Printer) Java(v *Value) []byte {
 	// Nearly all bytes of a log pass here, and need no copy.
-	if v.Kind == Text && utf8.Valid(v.Data) || v.Kind == Opaque && !p.Hex && printablePrefix(v.Data) == len(v.Data) {
+	if v.Kind == Text && isValid(v.Data) || v.Kind == Opaque && !p.Hex && printablePrefix(v.Data) == len(v.Data) {
 		return v.Data
 	}
 	p.text = p.appendJava(p.text[:0], v)

@@ -8,6 +8,24 @@ import (
 
 const hexDigits = "0123456789abcdef"
 
+// isValid is utf8.Valid, made faster for a line of ASCII by reading the last
+// words twice rather than stepping through the odd bytes.
+func isValid(data []byte) bool {
+	const step = 32
+	fold := func(b []byte) uint64 {
+		le := binary.LittleEndian
+		return le.Uint64(b[24:]) | le.Uint64(b[16:]) | le.Uint64(b[8:]) | le.Uint64(b)
+	}
+	if len(data) < step {
+		return utf8.Valid(data)
+	}
+	all := fold(data[len(data)-step:])
+	for rest := data; len(rest) > step; rest = rest[step:] {
+		all |= fold(rest)
+	}
+	return all&0x8080808080808080 == 0 || utf8.Valid(data)
+}
+
 func appendSpacedHex(dst, data []byte) []byte {
 	for i, b := range data {
 		if i > 0 {

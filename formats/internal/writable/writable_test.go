@@ -62,11 +62,22 @@ func TestEscapesAnywhere(t *testing.T) {
 			data := bytes.Repeat([]byte("~"), 17)
 			data[at] = byte(b)
 			want := at
-			if ' ' <= b && b <= '~' || strings.Contains("\t\x01\x02\x03", string(rune(b))) {
+			if ' ' <= b && b <= '~' || strings.ContainsRune("\t\x01\x02\x03", rune(b)) {
 				want = len(data)
 			}
 			if got := printablePrefix(data); got != want {
 				t.Fatalf("%q: %d bytes are printable, want %d", data, got, want)
+			}
+		}
+	}
+}
+
+func TestInvalidByteAnywhere(t *testing.T) {
+	for size := range 100 {
+		for at := range size {
+			data := bytes.Repeat([]byte("a"), size)
+			if data[at] = 0x80; isValid(data) {
+				t.Fatalf("%q passes for valid", data)
 			}
 		}
 	}

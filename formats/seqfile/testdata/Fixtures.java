@@ -30,6 +30,12 @@ public final class Fixtures {
     int[] sizes = {0, 1, 5, 12, 13, 3, 9, 25, 7, 12, 2, 50, 11, 6};
     write("maps", CompressionType.BLOCK, sizes.length, i -> map(i % 4, 0), i -> map(sizes[i], 1));
 
+    write("crowded-maps", CompressionType.NONE, 2, IntWritable::new, i -> {
+      MapWritable map = new MapWritable();
+      for (int k = 0; k < 9; k++) map.put(new IntWritable(i == 0 ? 16 * k : 7 * k), NullWritable.get());
+      return map;
+    });
+
     write("sorted-map", CompressionType.NONE, 1, IntWritable::new, i -> {
       SortedMapWritable<Text> map = new SortedMapWritable<>();
       for (String key : List.of("q", "b", "aa")) map.put(new Text(key), new IntWritable(key.length()));
