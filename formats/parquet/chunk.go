@@ -20,6 +20,7 @@ type chunkScanner struct {
 	chunk
 	index      int // of the column
 	dictionary *dictionary
+	fellBack   bool    // a page has done without the dictionary
 	unread     place   // of the next header
 	pages      []*page // the current one, then any that were read ahead
 
@@ -100,6 +101,11 @@ func (c *chunkScanner) readPage() error {
 			c.pass(h)
 			continue
 		}
+		if c.dictionary != nil && !h.hasIndices() && !c.fellBack {
+			// A writer whose dictionary is full does not return to it, so let go
+			// of its values. They are read again if a page needs them after all.
+			c.dictionary, c.fellBack = newDictionary(c.source, c.dictionary.pageHeader), true
+		}
 		p := newPage(c.source, h, at, c.dictionary)
 		if c.column.rep > 0 {
 			if err := p.countRows(); err != nil {
@@ -110,10 +116,6 @@ func (c *chunkScanner) readPage() error {
 		c.unread.rows, c.pages = p.endRow(), append(c.pages, p)
 		return nil
 	}
-}
-
-func (h *pageHeader) hasEntries() bool {
-	return (h.kind == format.DataPage || h.kind == format.DataPageV2) && h.entries > 0
 }
 
 func (c *chunkScanner) nextHeader() (pageHeader, error) {
@@ -217,7 +219,7 @@ func (c *chunkScanner) finish(rows int64) error {
 // memory is what the current page and the dictionary take once decompressed.
 func (c *chunkScanner) memory() int64 {
 	size := int64(c.pages[0].size)
-	if c.dictionary != nil {
+	if c.dictionary != nil && c.pages[0].hasIndices() {
 		size += int64(c.dictionary.size)
 	}
 	return size
@@ -228,7 +230,7 @@ func (c *chunkScanner) rowSize() int64 {
 	const punctuation = 8
 	p := c.pages[0]
 	entry := len(c.column.name) + punctuation + c.column.width
-	if d := c.dictionary; d != nil && (p.encoding == format.PlainDictionary || p.encoding == format.RLEDictionary) {
+	if d := c.dictionary; d != nil && p.hasIndices() {
 		entry += d.size / max(d.entries, 1)
 	}
 	return (int64(entry)*int64(p.entries) + int64(p.size)) / int64(p.rows)

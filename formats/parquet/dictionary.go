@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"fmt"
 	"sync"
 
@@ -80,21 +81,58 @@ func newWords(c *column, h *pageHeader, data []byte) (*words, error) {
 	return w, nil
 }
 
-// lookups decodes indices into words.
+// lookups decodes indices into words. It looks several up at a time, so that
+// their misses of the processor's cache overlap.
 type lookups struct {
 	indices hybrid
 	words   *words
+
+	ahead     [lookAhead][8]byte // a number itself, or where a longer value starts and ends
+	at, ready int                // in ahead
+	err       error              // what follows those that are ready
 }
 
+const lookAhead = 64
+
 func (l *lookups) next() ([]byte, error) {
-	i, w := l.indices.next(), l.words
-	switch {
-	case uint(i) >= uint(w.count):
-		return nil, w.missing(i)
-	case w.width == 0:
-		return w.data[w.starts[i]+4 : w.starts[i+1]], nil
+	if l.at == l.ready {
+		if l.refill(); l.ready == 0 {
+			return nil, l.err
+		}
 	}
-	return w.data[i*w.width:][:w.width], nil
+	found, w := &l.ahead[l.at], l.words
+	l.at++
+	if w.width == 4 || w.width == 8 {
+		return found[:w.width], nil
+	}
+	return w.data[binary.LittleEndian.Uint32(found[:]):binary.LittleEndian.Uint32(found[4:])], nil
+}
+
+func (l *lookups) refill() {
+	if l.at, l.ready = 0, 0; l.err != nil {
+		return
+	}
+	var room [lookAhead]int
+	indices, w := l.indices.fill(room[:]), l.words
+	for n, i := range indices {
+		if uint(i) >= uint(w.count) {
+			l.ready, l.err = n, w.missing(i)
+			return
+		}
+		var found uint64
+		switch w.width {
+		case 4:
+			found = uint64(binary.LittleEndian.Uint32(w.data[4*i:]))
+		case 8:
+			found = binary.LittleEndian.Uint64(w.data[8*i:])
+		case 0:
+			found = uint64(w.starts[i]+4) | uint64(w.starts[i+1])<<32
+		default:
+			found = uint64(i*w.width) | uint64((i+1)*w.width)<<32
+		}
+		binary.LittleEndian.PutUint64(l.ahead[n][:], found)
+	}
+	l.ready = len(indices)
 }
 
 func (w *words) missing(index int) error {
@@ -105,11 +143,14 @@ func (w *words) missing(index int) error {
 }
 
 func (l *lookups) skip(n int) error {
-	l.indices.skip(n)
-	if l.indices.value == invalid {
+	ready := min(n, l.ready-l.at)
+	if l.at += ready; n == ready {
+		return nil
+	}
+	if l.indices.skip(n - ready); l.indices.value == invalid {
 		return errValues
 	}
-	return nil
+	return l.err
 }
 
 func (l *lookups) clone() decoder { return new(*l) }

@@ -31,7 +31,7 @@ func newDecoder(c *column, h *pageHeader, data []byte, d *dictionary) (decoder, 
 		return nil, formats.Unsupportedf("the values have the unknown encoding %d", encoding)
 	case encoding == format.Plain, len(data) == 0: // a page of nulls may lack even the encoding's header
 		return newPlain(c, data), nil
-	case encoding == format.PlainDictionary, encoding == format.RLEDictionary:
+	case h.hasIndices():
 		return d.newDecoder(data)
 	case encoding == format.RLE && physical == format.Boolean:
 		runs, _, _ := cutSized(data)

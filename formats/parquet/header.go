@@ -27,6 +27,14 @@ type pageHeader struct {
 	uncompressed     bool
 }
 
+func (h *pageHeader) hasEntries() bool {
+	return (h.kind == format.DataPage || h.kind == format.DataPageV2) && h.entries > 0
+}
+
+func (h *pageHeader) hasIndices() bool {
+	return h.encoding == format.PlainDictionary || h.encoding == format.RLEDictionary
+}
+
 // readHeader returns the header of a page that lies whole before the footer. It
 // reads more until the header fits, since nothing tells its length.
 func (t *table) readHeader(offset int64) (pageHeader, error) {

@@ -67,6 +67,25 @@ func (h *hybrid) nextRun() {
 	}
 }
 
+// fill returns the next values, at least one, in the front of room.
+func (h *hybrid) fill(room []int) []int {
+	h.nextRun()
+	values := room[:min(len(room), h.left)]
+	if h.packed {
+		data, bit, width := h.data, h.bit, h.width
+		for i := range values {
+			values[i] = int(bitsAt(data, bit, width))
+			bit += width
+		}
+	} else {
+		for i := range values {
+			values[i] = h.value
+		}
+	}
+	h.drop(len(values))
+	return values
+}
+
 // peek returns the next value, and a number of times, from 1 to limit, that it
 // comes in a row.
 func (h *hybrid) peek(limit int) (value, times int) {

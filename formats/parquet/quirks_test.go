@@ -79,9 +79,13 @@ func lz4Block(data []byte) []byte {
 	return block[:n]
 }
 
-// lzoBlock stores up to 238 bytes as literals.
+// lzoBlock stores its bytes as one run of literals.
 func lzoBlock(data []byte) []byte {
-	return slices.Concat([]byte{byte(17 + len(data))}, data, []byte{17, 0, 0})
+	length := []byte{byte(17 + len(data))}
+	if more := len(data) - 19; len(data) > 238 {
+		length = append(make([]byte, 1+more/255), byte(1+more%255))
+	}
+	return slices.Concat(length, data, []byte{17, 0, 0})
 }
 
 // hadoopFramed cuts one block into several chunks.

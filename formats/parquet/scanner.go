@@ -102,18 +102,21 @@ func (s *scanner) openGroup(g *rowGroup) error {
 			s.chunks = append(s.chunks, c)
 		}
 	}
-	if len(s.chunks) == 0 && g.rows > g.mostRows() {
-		return formats.Limitf("a Parquet row group claims %d rows that take no bytes; the limit is %d", g.rows, formats.MaxEmptyItems)
+	if len(s.chunks) == 0 {
+		return g.checkRows()
 	}
 	return nil
 }
 
-// mostRows bounds the rows of a group when no page is read to vouch for them.
-func (g *rowGroup) mostRows() int64 {
-	if len(g.chunks) == 0 {
-		return formats.MaxEmptyItems
+// checkRows doubts a count of rows that no page will be read to vouch for.
+func (g *rowGroup) checkRows() error {
+	switch {
+	case len(g.chunks) > 0 && g.rows > g.chunks[0].entries:
+		return formats.Corruptf("a Parquet row group has %d values for %d rows", g.chunks[0].entries, g.rows)
+	case len(g.chunks) == 0 && g.rows > formats.MaxEmptyItems:
+		return formats.Limitf("a Parquet row group has %d rows without columns; the limit is %d", g.rows, formats.MaxEmptyItems)
 	}
-	return max(formats.MaxEmptyItems, min(g.chunks[0].entries, 1<<31))
+	return nil
 }
 
 // batchEnd returns the row after the next batch.
