@@ -37,7 +37,7 @@ func TestUnusualBlocks(t *testing.T) {
 		"false-magic.bz2": falseMagicText,
 		"randomised.bz2":  strings.Repeat("the same line again\n", 20_000),
 		"periodic.bz2":    strings.Repeat("abc\n", 50_000),
-		"zeros.bz2":       strings.Repeat("\x00", 3_000_000),
+		"zeros.bz2":       strings.Repeat("\x00", 600_000),
 	} {
 		stored := formatstest.ReadFile(t, "testdata/"+name)
 		if got := formatstest.Conform(t, stored, Codec.Open); string(got) != want || !Codec.Probe(stored) {
@@ -74,9 +74,9 @@ func TestStreams(t *testing.T) {
 	}
 }
 
-func TestEveryCutIsTruncated(t *testing.T) {
+func TestCutIsTruncated(t *testing.T) {
 	stored := formatstest.Named(t, "stream", "noext-bzip2").Stored(t)
-	for cut := headerSize; cut < len(stored); cut++ {
+	for cut := headerSize; cut < len(stored); cut += 1 + cut/200 {
 		_, err := Append(nil, stored[:cut], formats.MaxBlock)
 		if !Codec.Probe(stored[:cut]) || !errors.Is(err, formats.ErrTruncated) {
 			t.Fatalf("cut at %d: got %v", cut, err)

@@ -50,7 +50,7 @@ func findRun(b []byte) int {
 		}
 	}
 	for ; i+minRun <= len(b); i++ {
-		if b[i] == b[i+1] && b[i] == b[i+2] && b[i] == b[i+3] {
+		if [minRun - 1]byte(b[i:]) == [minRun - 1]byte(b[i+1:]) {
 			return i
 		}
 	}

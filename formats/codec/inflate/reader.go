@@ -53,10 +53,10 @@ func (r *reader) Read(p []byte) (int, error) {
 		copied := copy(p[n:], r.unread)
 		n, r.unread = n+copied, r.unread[copied:]
 		switch {
-		case n == len(p), n > 0 && r.err != nil:
+		case n == len(p):
 			return n, nil
 		case r.err != nil:
-			return 0, r.err
+			return n, r.err
 		case n >= windowSize:
 			n = r.decode(p, n)
 			r.stageWindow()

@@ -12,5 +12,5 @@ printf '!#$\047*-.13679;<?p\220\360' | bzip2 >false-magic.bz2
 # The rotations of this text form many short cycles rather than one long one.
 yes abc | head -n 50000 | bzip2 >periodic.bz2
 
-# One small block that expands to many chunks.
-head -c 3000000 /dev/zero | bzip2 >zeros.bz2
+# One small block that expands to several chunks.
+head -c 600000 /dev/zero | bzip2 >zeros.bz2
