@@ -18,13 +18,15 @@ import (
 )
 
 // textWith makes a batch of every block, so that small files have checkpoints.
-func textWith(opts render.Options) formatstest.OpenFunc {
+func textWith(opts render.Options) formatstest.OpenFunc { return batchedText(1, opts) }
+
+func batchedText(batchSize int64, opts render.Options) formatstest.OpenFunc {
 	return func(in formats.Input, from formats.Checkpoint, obs formats.Observer) (io.ReadCloser, error) {
 		opened, err := Container.Open(in, formats.Options{Warn: obs.Warn})
 		if err != nil {
 			return nil, err
 		}
-		opened.(*table).batchSize = 1
+		opened.(*table).batchSize = batchSize
 		text, err := render.New(opened, opts)
 		if err != nil {
 			return nil, err
@@ -132,15 +134,7 @@ func TestReadsWhatGoavroWrites(t *testing.T) {
 			}
 		}
 		// These three blocks make one batch.
-		table, err := Container.Open(formatstest.Input(stored.Bytes()), formats.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		open := func(_ formats.Input, from formats.Checkpoint, obs formats.Observer) (io.ReadCloser, error) {
-			text, _ := render.New(table, render.Options{})
-			return text.Open(from, obs)
-		}
-		got, err := formatstest.Decode(nil, open, &formatstest.Recorder{})
+		got, err := formatstest.Decode(stored.Bytes(), batchedText(batchSize, render.Options{}), &formatstest.Recorder{})
 		if want := "\"NaN\"\n\"-Infinity\"\n0.1\n"; string(got) != want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", codec, got, err, want)
 		}

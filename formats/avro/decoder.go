@@ -8,24 +8,12 @@ import (
 	"allfs/formats/avro/internal/schema"
 )
 
-var (
-	errShortBlock = formats.Corruptf("its rows need more bytes than it has")
-	errLongNumber = formats.Corruptf("a number has more than 64 bits")
-	errLargeRow   = formats.Limitf("a row is larger than %d MiB", formats.MaxRecord>>20)
-)
-
 // decoder writes the rows of one block after another.
-//
-// Its first error sticks, and makes every later read yield nothing. So only
-// loops look at it, and the row that it spoiled is never ended.
 type decoder struct {
+	cursor
 	w      formats.RowWriter
 	root   *schema.Type
 	wanted []bool
-
-	data []byte
-	pos  int
-	err  error
 
 	depth      int
 	fields     int   // in this row
@@ -78,8 +66,9 @@ func (d *decoder) skip(t *schema.Type) {
 
 func (d *decoder) value(t *schema.Type) {
 	for t.Kind == schema.Union {
-		i, ok := d.index(len(t.Branches), "union")
-		if !ok {
+		i := d.long()
+		if uint64(i) >= uint64(len(t.Branches)) {
+			d.fail(formats.Corruptf("a union of %d has no branch %d", len(t.Branches), i))
 			return
 		}
 		t = t.Branches[i]
@@ -104,8 +93,10 @@ func (d *decoder) value(t *schema.Type) {
 	case schema.Bytes, schema.Fixed:
 		d.w.Bytes(d.binary(t))
 	case schema.Enum:
-		if i, ok := d.index(len(t.Symbols), "enum"); ok {
+		if i := d.long(); uint64(i) < uint64(len(t.Symbols)) {
 			d.w.String(t.Symbols[i])
+		} else {
+			d.fail(formats.Corruptf("enum %s has no symbol %d", t.Name, i))
 		}
 	case schema.Record, schema.Array, schema.Map:
 		d.nested(t)
@@ -192,67 +183,12 @@ func (d *decoder) boolean() {
 	}
 }
 
-// index reads the choice of one of n branches or symbols.
-func (d *decoder) index(n int, of string) (int64, bool) {
-	i := d.long()
-	if uint64(i) >= uint64(n) {
-		d.fail(formats.Corruptf("index %d is outside its %s of %d", i, of, n))
-	}
-	return i, d.err == nil
-}
-
 // binary reads a value that is stored as bytes or as a fixed.
 func (d *decoder) binary(t *schema.Type) []byte {
 	if t.Base == schema.Fixed {
 		return d.take(int64(t.Size))
 	}
 	return d.take(d.long())
-}
-
-func (d *decoder) take(n int64) []byte {
-	rest := d.data[d.pos:]
-	if uint64(n) > uint64(len(rest)) || n > formats.MaxRecord {
-		d.refuse(n)
-		return nil
-	}
-	d.pos += int(n)
-	return rest[:n]
-}
-
-func (d *decoder) refuse(length int64) {
-	switch {
-	case length < 0:
-		d.fail(formats.Corruptf("a length is negative"))
-	case length > int64(len(d.data)-d.pos):
-		d.fail(errShortBlock)
-	default:
-		d.fail(errLargeRow)
-	}
-}
-
-// long reads an int too, which is stored the same way.
-func (d *decoder) long() int64 {
-	var zigzag uint64
-	for i, b := range d.data[d.pos:] {
-		if i == binary.MaxVarintLen64-1 && b > 1 {
-			d.fail(errLongNumber)
-			return 0
-		}
-		zigzag |= uint64(b&0x7F) << (7 * uint(i) & 63)
-		if b < 0x80 {
-			d.pos += i + 1
-			return int64(zigzag>>1) ^ -int64(zigzag&1)
-		}
-	}
-	d.fail(errShortBlock)
-	return 0
-}
-
-func (d *decoder) fail(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-	d.pos = len(d.data)
 }
 
 // discard takes the values of a column that nobody wants.

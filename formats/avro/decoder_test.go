@@ -64,6 +64,19 @@ func TestSchemas(t *testing.T) {
 	}
 }
 
+func TestLongsOfEveryWidth(t *testing.T) {
+	var data, want string
+	var rows int64
+	for shift := range 64 {
+		for _, n := range []int64{1 << shift, 1<<shift - 1, -0x5A3C_96E1_7B2D_4F87 >> shift} {
+			data, want, rows = data+long(n), want+fmt.Sprintln(n), rows+1
+		}
+	}
+	if got, err := read([]byte(fileOf(`"long"`, rows, data)), render.Options{}); got != want || err != nil {
+		t.Errorf("error %v\n got: %q\nwant: %q", err, got, want)
+	}
+}
+
 // doubling is a record that holds two of the next, down to one with no fields.
 func doubling(levels int) string {
 	schema := `{"type":"record","name":"R0","fields":[]}`
@@ -110,6 +123,7 @@ func TestDamage(t *testing.T) {
 		"empty rows":    {fileOf(`"null"`, 1<<60, ""), "", formats.ErrLimit, "take no bytes"},
 		"empty items":   {fileOf(`{"type":"array","items":"null"}`, 1, long(1<<60)), "", formats.ErrLimit, "take no bytes"},
 		"empty fields":  {fileOf(doubling(100), 1, ""), "", formats.ErrLimit, "take no bytes"},
+		"empty records": {fileOf(`{"type":"array","items":`+doubling(1)+`}`, 1, long(formats.MaxEmptyItems)), "", formats.ErrLimit, "take no bytes"},
 		"huge scale":    {fileOf(`{"type":"bytes","logicalType":"big-decimal"}`, 1, counted("\x02\x01"+long(1<<30))), "", formats.ErrLimit, "scale"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -45,7 +45,7 @@ func (d *decoder) logical(t *schema.Type) {
 
 // bigDecimal reads bytes that hold the unscaled value and then its scale.
 func (d *decoder) bigDecimal() {
-	inner := decoder{data: d.take(d.long())}
+	inner := cursor{data: d.take(d.long())}
 	unscaled := inner.take(inner.long())
 	scale := inner.long()
 	if inner.err != nil || inner.pos < len(inner.data) {

@@ -43,10 +43,10 @@ func (w *jsonWriter) EndRow() error {
 }
 
 func (w *jsonWriter) Field(name string) {
-	if len(w.outer) == 0 && (w.bare || w.level.values < len(w.keys)) {
-		return // the layout has this key ready
+	// The layout has the keys of the known columns ready.
+	if len(w.outer) > 0 || w.level.values >= len(w.keys) {
+		w.Key(readOnlyBytes(name))
 	}
-	w.Key(readOnlyBytes(name))
 }
 
 func (w *jsonWriter) Key(key []byte) {
@@ -68,7 +68,7 @@ func (w *jsonWriter) value() bool {
 	case len(w.outer) > 0:
 		w.positionKey(position)
 	case position < len(w.keys):
-		w.buf = append(w.buf, w.keys[position]...)
+		w.appendPadded(w.keys[position])
 	default:
 		w.positionKey(w.first + position)
 	}
@@ -117,9 +117,17 @@ func (w *jsonWriter) Number(digits []byte) {
 }
 
 func (w *jsonWriter) String(s []byte) {
-	if w.value() {
-		w.buf = append(appendJSONString(w.buf, s, w.limit), ',')
+	if !w.value() {
+		return
 	}
+	start := len(w.buf)
+	if end := start + len(s) + len(`"",`); end <= cap(w.buf) && plainJSON(s) == len(s) {
+		w.buf = w.buf[:end]
+		w.buf[start], w.buf[end-2], w.buf[end-1] = '"', '"', ','
+		copy(w.buf[start+1:], s)
+		return
+	}
+	w.buf = append(appendJSONString(w.buf, s, w.limit), ',')
 }
 
 func (w *jsonWriter) Bytes(b []byte) {

@@ -14,7 +14,7 @@ type layout struct {
 	// columns names the values between prefix and suffix. Shorter rows are
 	// padded to it.
 	columns []string
-	keys    []string // columns, as JSON spells them before a value
+	keys    [][]byte // columns, as JSON spells them before a value; padded
 
 	first          int    // the position of columns[0]
 	prefix, suffix []byte // spelled, each cell with its separator
@@ -38,7 +38,7 @@ func newLayout(columns []string, opts Options) *layout {
 		}
 		l.columns = append(l.columns, name)
 		if opts.Output.isJSON() {
-			l.keys = append(l.keys, string(appendJSONString(nil, []byte(name), formats.MaxRecord))+":")
+			l.keys = append(l.keys, append(appendJSONString(make([]byte, 0, padding), []byte(name), formats.MaxRecord), ':'))
 		}
 	}
 	return l

@@ -41,6 +41,20 @@ func (l *lines) beginLine() {
 // full reports that the row will be refused, so that writers stop adding to it.
 func (l *lines) full() bool { return len(l.buf) > l.limit }
 
+// padding is the least capacity of a slice for appendPadded.
+const padding = 16
+
+// appendPadded copies a short slice in one move, which is faster than a call.
+func (l *lines) appendPadded(s []byte) {
+	start := len(l.buf)
+	if len(s) > padding || cap(l.buf)-start < padding {
+		l.buf = append(l.buf, s...)
+		return
+	}
+	*(*[padding]byte)(l.buf[start : start+padding]) = [padding]byte(s[:padding])
+	l.buf = l.buf[:start+len(s)]
+}
+
 // trim takes back the last separator of a row. A row that was cut off at the
 // limit stays past it.
 func (l *lines) trim() {

@@ -20,15 +20,24 @@ const (
 // calendar. As in ISO 8601, a year outside 0 to 9999 has a sign.
 func AppendDate(dst []byte, days int64) []byte {
 	year, month, day := civil(days)
-	switch {
-	case year < 0:
+	if year < 0 || year > 9999 {
+		dst, year = appendFarYear(dst, year)
+	}
+	c, y, m, d := pair(uint32(year)/100), pair(uint32(year)%100), pair(month), pair(day)
+	return append(dst, c[0], c[1], y[0], y[1], '-', m[0], m[1], '-', d[0], d[1])
+}
+
+// appendFarYear spells all but the last four digits, which it returns.
+func appendFarYear(dst []byte, year int64) ([]byte, int64) {
+	if year < 0 {
 		dst, year = append(dst, '-'), -year
-	case year > 9999:
+	} else {
 		dst = append(dst, '+')
 	}
-	dst = appendPair(dst, uint64(year/100))
-	dst = appendPair(dst, uint64(year%100))
-	return append(dst, '-', byte('0'+month/10), byte('0'+month%10), '-', byte('0'+day/10), byte('0'+day%10))
+	if year > 9999 {
+		dst = strconv.AppendInt(dst, year/10000, 10)
+	}
+	return dst, year % 10000
 }
 
 // civil works for every int64, which package time does not. It starts its years
@@ -54,14 +63,17 @@ func AppendTime(dst []byte, nanosOfDay int64, digits int) []byte {
 	if nanosOfDay < 0 {
 		dst, nanos = append(dst, '-'), -nanos
 	}
-	dst = appendPair(dst, nanos/(3600*nanosPerSecond))
-	seconds := uint32(nanos / nanosPerSecond % 3600)
-	m, s := seconds/60, seconds%60
-	dst = append(dst, ':', byte('0'+m/10), byte('0'+m%10), ':', byte('0'+s/10), byte('0'+s%10), '.')
+	hours, seconds := nanos/(3600*nanosPerSecond), uint32(nanos/nanosPerSecond%3600)
+	if hours > 99 {
+		dst, hours = strconv.AppendUint(dst, hours/100, 10), hours%100
+	}
+	h, m, s := pair(uint32(hours)), pair(seconds/60), pair(seconds%60)
+	dst = append(dst, h[0], h[1], ':', m[0], m[1], ':', s[0], s[1], '.')
 	fraction := uint32(nanos % nanosPerSecond)
 	for ; digits > 0; digits -= 3 {
 		group := fraction / 1_000_000
-		dst = append(dst, byte('0'+group/100), byte('0'+group/10%10), byte('0'+group%10))
+		low := pair(group % 100)
+		dst = append(dst, byte('0'+group/100), low[0], low[1])
 		fraction = fraction % 1_000_000 * 1000
 	}
 	return dst
@@ -79,13 +91,15 @@ func AppendTimestamp(dst []byte, seconds, nanos int64, digits int, utc bool) []b
 	return dst
 }
 
-// appendPair spells n with at least two digits.
-func appendPair(dst []byte, n uint64) []byte {
-	if n > 99 {
-		return strconv.AppendUint(dst, n, 10)
+// pair spells a number below 100 with two digits.
+func pair(n uint32) [2]byte { return pairs[uint8(n)] }
+
+var pairs = func() (pairs [256][2]byte) {
+	for n := range byte(100) {
+		pairs[n] = [2]byte{'0' + n/10, '0' + n%10}
 	}
-	return append(dst, byte('0'+n/10), byte('0'+n%10))
-}
+	return pairs
+}()
 
 func floorDiv(n, divisor int64) (quotient, rest int64) {
 	quotient, rest = n/divisor, n%divisor

@@ -183,6 +183,13 @@ func (p *parser) record(def object, namespace string) (*Type, error) {
 		t.Fields = append(t.Fields, f)
 	}
 	t.Empty = !slices.ContainsFunc(t.Fields, func(f Field) bool { return !f.Type.Empty })
+	if t.Empty {
+		for _, f := range t.Fields {
+			if t.emptyItems += 1 + f.Type.emptyItems; t.emptyItems > formats.MaxEmptyItems {
+				return nil, formats.Limitf("record %s has more than %d items that take no bytes", t.Name, formats.MaxEmptyItems)
+			}
+		}
+	}
 	return t, nil
 }
 

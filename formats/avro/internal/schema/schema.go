@@ -14,7 +14,8 @@ type Type struct {
 	Name string
 
 	// Empty marks a type whose values take no stored bytes.
-	Empty bool
+	Empty      bool
+	emptyItems int // inside such a value
 
 	Fields   []Field  // of a Record
 	Symbols  [][]byte // of an Enum
