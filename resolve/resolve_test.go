@@ -112,11 +112,12 @@ func hiveSchema(types string) string {
 	schema, depth := "c ", 0
 	for i, r := range types {
 		schema += string(r)
-		if strings.ContainsRune("(<", r) {
+		switch {
+		case r == '(' || r == '<':
 			depth++
-		} else if strings.ContainsRune(")>", r) {
+		case r == ')' || r == '>':
 			depth--
-		} else if r == ',' && depth == 0 {
+		case r == ',' && depth == 0:
 			schema += fmt.Sprintf("c%d ", i)
 		}
 	}
