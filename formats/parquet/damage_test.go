@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"allfs/formats"
+	"allfs/formats/formatstest"
 )
 
 func TestDamageIsNamed(t *testing.T) {
@@ -123,4 +124,29 @@ func TestFalseFooters(t *testing.T) {
 	}
 	_, err := decode([]byte("PAR1\x15\xff\xff\xff\xffPAR1"))
 	wantError(t, err, formats.ErrCorrupt, "claims 4294967295 bytes")
+}
+
+func TestFlipsInCheckedPagesNeverChangeTheText(t *testing.T) {
+	stored, want := local(t, "version2.parquet"), string(local(t, "version2.jsonl"))
+	unpack(t, stored).eachPage(func(p *page) {
+		if p.CRC == 0 {
+			return
+		}
+		flipped := bytes.Clone(stored)
+		flipped[bytes.Index(stored, p.body)+len(p.body)/2] ^= 1
+		if got, err := decode(flipped); !strings.HasPrefix(want, got) || err == nil && got != want {
+			t.Errorf("got the error %v after\n%s", err, got)
+		}
+	})
+}
+
+func TestNoFlipCausesAPanic(t *testing.T) {
+	stored := withoutChecksums(t, "version2.parquet")
+	for i := range stored {
+		flipped := bytes.Clone(stored)
+		flipped[i] ^= 1 << (i % 8)
+		if _, err := decode(flipped); err != nil && !formatstest.IsDamage(err) {
+			t.Fatalf("byte %d: %v", i, err)
+		}
+	}
 }

@@ -57,7 +57,7 @@ type words struct {
 var booleans = words{data: []byte{0, 1}, count: 2, width: 1}
 
 func newWords(c *column, h *pageHeader, data []byte) (*words, error) {
-	if h.encoding != format.Plain && h.encoding != format.PlainDictionary {
+	if h.encoding != format.Plain && h.encoding != plainDictionary {
 		return nil, formats.Unsupportedf("the values have the encoding %s", encodingName(h.encoding))
 	}
 	if newPlain(c, data).skip(h.entries) != nil {

@@ -10,6 +10,9 @@ import (
 	"allfs/formats"
 )
 
+// plainDictionary is how older writers mark both a dictionary and its indices.
+const plainDictionary format.Encoding = 2
+
 var errValues = formats.Corruptf("the page has fewer values than its levels call for")
 
 // decoder yields the values of a page, without the nulls.

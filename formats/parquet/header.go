@@ -32,7 +32,7 @@ func (h *pageHeader) hasEntries() bool {
 }
 
 func (h *pageHeader) hasIndices() bool {
-	return h.encoding == format.PlainDictionary || h.encoding == format.RLEDictionary
+	return h.encoding == plainDictionary || h.encoding == format.RLEDictionary
 }
 
 // readHeader returns the header of a page that lies whole before the footer. It
