@@ -7,9 +7,9 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"sync"
 
 	"allfs/formats"
-	"allfs/formats/internal/blocks"
 	"allfs/formats/internal/framing"
 	"allfs/formats/internal/wire"
 )
@@ -48,15 +48,17 @@ func open(in formats.Input, from formats.Checkpoint, obs formats.Observer) (io.R
 		}
 		d.history = bytes.Clone(from.State[n:])
 	}
-	d.stored = blocks.Buffer()
 	return framing.Serial(d, from.Text, obs), nil
 }
+
+// storedBuffers lends memory for one block at a time. Blocks take megabytes, too
+// much for each open reader to keep.
+var storedBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 type decoder struct {
 	r       *wire.Reader
 	frame   *frame // nil between frames
 	history []byte // the end of the frame's text, if its blocks are linked
-	stored  []byte
 }
 
 func (d *decoder) Position() *formats.Position {
@@ -68,7 +70,7 @@ func (d *decoder) Position() *formats.Position {
 	return at
 }
 
-func (d *decoder) Release() { blocks.Recycle(d.stored) }
+func (d *decoder) Release() {}
 
 func (d *decoder) Next(dst []byte) ([]byte, error) {
 	if d.frame == nil {
@@ -116,26 +118,31 @@ func (d *decoder) nextLegacy(dst []byte) ([]byte, error) {
 	return d.appendBlock(dst, length, legacyStored, false)
 }
 
-func (d *decoder) appendBlock(dst []byte, stored, most uint32, plain bool) (out []byte, err error) {
+func (d *decoder) appendBlock(dst []byte, stored, most uint32, plain bool) ([]byte, error) {
 	f, offset := d.frame, d.r.Offset()-4
 	if stored > most {
 		return dst, formats.Corruptf("the lz4 block at byte %d is larger than its frame allows", offset)
 	}
-	if d.stored, err = d.r.Append(d.stored[:0], int(stored)); err != nil {
+	buffer := storedBuffers.Get().(*[]byte)
+	defer storedBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], int(stored))
+	data, err := d.r.Append(*buffer, int(stored))
+	if err != nil {
 		return dst, err
 	}
 	if f.has(flagBlockSums) {
-		if err := verify(d.r, checksum(d.stored)); err != nil {
+		if err := verify(d.r, checksum(data)); err != nil {
 			return dst, err
 		}
 	}
+	start := len(dst)
 	if plain {
-		out = append(dst, d.stored...) //nolint:gocritic // dst marks where the text starts
-	} else if out, err = appendLinked(dst, d.stored, d.history, int(f.MaxBlock)); err != nil {
+		dst = append(dst, data...)
+	} else if dst, err = appendLinked(dst, data, d.history, int(f.MaxBlock)); err != nil {
 		return dst, framing.BlockError(offset, framing.Overrun(err))
 	}
-	d.note(out[len(dst):])
-	return out, nil
+	d.note(dst[start:])
+	return dst, nil
 }
 
 // note keeps what the rest of the frame needs to know of a block's text.
