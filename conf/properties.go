@@ -1,0 +1,149 @@
+package conf
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/magiconair/properties"
+)
+
+const (
+	rulesKey     = "file.extension.loaders"
+	optionPrefix = "allfs."
+	aliasPrefix  = "allfs.loader."
+
+	maxPropertiesSize = 4 << 20
+)
+
+var rulesLine = regexp.MustCompile(`(?m)^[ \t]*` + regexp.QuoteMeta(rulesKey) + `[ \t=:]`)
+
+// readProperties applies the given file, or else the default one, if any.
+func (c *Config) readProperties(explicit string) error {
+	c.ExecRefusal = "the properties file was not named with -o conf=FILE"
+	if c.ConfFile = cmp.Or(explicit, defaultConfFile()); c.ConfFile == "" {
+		return nil
+	}
+	f, err := os.Open(c.ConfFile)
+	if err != nil {
+		return fmt.Errorf("properties file: %w", err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxPropertiesSize+1))
+	if err != nil {
+		return fmt.Errorf("properties file: %w", err)
+	}
+	if err := c.applyProperties(data); err != nil {
+		return fmt.Errorf("%s: %w", c.ConfFile, err)
+	}
+	if explicit != "" {
+		c.ExecAllowed, c.ExecRefusal = true, ""
+		if err := checkTrusted(f); err != nil {
+			c.ExecAllowed, c.ExecRefusal = false, err.Error()
+		}
+	}
+	return nil
+}
+
+func (c *Config) applyProperties(data []byte) error {
+	if len(data) > maxPropertiesSize {
+		return fmt.Errorf("larger than the limit of %d MiB for a properties file", maxPropertiesSize>>20)
+	}
+	text, err := decodeText(data)
+	if err != nil {
+		return err
+	}
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	props, err := loader.LoadBytes([]byte(text))
+	if err != nil {
+		return err
+	}
+	if len(rulesLine.FindAllStringIndex(text, 2)) > 1 {
+		c.warnf("%s: %s is set more than once, and only the last counts: join the rules with commas", c.ConfFile, rulesKey)
+	}
+	for _, key := range props.Keys() {
+		text, _ := props.Get(key)
+		if err := c.applyProperty(key, strings.TrimSpace(text)); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	return nil
+}
+
+// applyProperty passes over the keys of other programs, since the file may be Pig's own.
+func (c *Config) applyProperty(key, text string) error {
+	if key == rulesKey {
+		c.Rules = text
+		return nil
+	}
+	if class, ok := strings.CutPrefix(key, aliasPrefix); ok {
+		if class == "" || text == "" {
+			return errors.New("an alias needs a class name and a loader, as in allfs.loader.MyLoader = PigStorage(',')")
+		}
+		if c.Aliases == nil {
+			c.Aliases = make(map[string]string)
+		}
+		c.Aliases[class] = text
+		return nil
+	}
+	name, ours := strings.CutPrefix(key, optionPrefix)
+	if !ours {
+		return nil
+	}
+	o, known := findOption(name)
+	if !known {
+		return fmt.Errorf("unknown option%s", suggestion(name, optionNames()))
+	}
+	if name == "conf" {
+		return errors.New("one properties file cannot name another")
+	}
+	field, text := o.field(c), unquote(text)
+	if _, isPath := field.(pathValue); isPath && text != "" && !filepath.IsAbs(text) && !strings.HasPrefix(text, "~/") {
+		text = filepath.Join(filepath.Dir(c.ConfFile), text)
+	}
+	return field.set(text)
+}
+
+// decodeText returns what any editor saved as UTF-8 with LF line ends.
+func decodeText(data []byte) (string, error) {
+	var runes []rune
+	switch data = bytes.TrimPrefix(data, []byte("\uFEFF")); {
+	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
+		runes = decodeUTF16(data[2:], binary.LittleEndian)
+	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
+		runes = decodeUTF16(data[2:], binary.BigEndian)
+	case utf8.Valid(data):
+		runes = bytes.Runes(data)
+	default: // ISO 8859-1, Java's own encoding for properties
+		for _, b := range data {
+			runes = append(runes, rune(b))
+		}
+	}
+	text := string(runes)
+	switch {
+	case strings.ContainsRune(text, 0):
+		return "", errors.New("has NUL bytes, so it is binary, UTF-32, or UTF-16 without a byte order mark: save it as UTF-8")
+	case strings.HasPrefix(strings.TrimSpace(text), "<"):
+		return "", errors.New("looks like XML: a properties file has lines of key=value")
+	}
+	// A mark also starts a line where files were concatenated. The added line
+	// ends let a last line end in a backslash.
+	return strings.NewReplacer("\r\n\uFEFF", "\n", "\n\uFEFF", "\n", "\r\n", "\n", "\r", "\n").Replace(text) + "\n\n", nil
+}
+
+func decodeUTF16(data []byte, order binary.ByteOrder) []rune {
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return utf16.Decode(units)
+}

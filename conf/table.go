@@ -1,0 +1,109 @@
+package conf
+
+import (
+	"fmt"
+	"strings"
+
+	"allfs/formats/render"
+)
+
+// option is one line of the table that drives parsing, help and [Config.Settings].
+type option struct {
+	name    string
+	initial string
+	help    string
+	field   func(*Config) value
+}
+
+var table = []option{
+	{"conf", "", "Properties file. The default is the first of $XDG_CONFIG_HOME/allfs/allfs.properties, /etc/allfs.properties and $PIG_HOME/conf/pig.properties.",
+		func(c *Config) value { return pathValue{&c.ConfFile, "FILE"} }},
+	{"filter", "", "Show only the partitions that match, as in 'filter=dt>=2024-03-01 and country=US'.",
+		func(c *Config) value { return filterValue{&c.Filter} }},
+	{"partitions", "", "Name the directory levels of a tree that is not Hive-style; _ skips a level.",
+		func(c *Config) value { return levelsValue{&c.Partitions} }},
+	{"output", "native", "One row shape for every format.",
+		func(c *Config) value {
+			return choice[render.Output]{&c.Output,
+				[]string{"native", "tsv", "csv", "excel", "jsonl", "pig"},
+				[]render.Output{render.Native, render.TSV, render.CSV, render.Excel, render.JSONL, render.Pig}}
+		}},
+	{"columns", "", "Pick columns by name or position, nested with dots.",
+		func(c *Config) value { return columnsValue{&c.Columns} }},
+	{"header", "", "Start each file with a line of column names.",
+		func(c *Config) value { return flag{&c.Header} }},
+	{"partition_columns", "", "Append the partition values to each row.",
+		func(c *Config) value { return flag{&c.PartitionColumns} }},
+	{"input_header", "", "The first line of each delimited text file names its columns and is no row.",
+		func(c *Config) value { return flag{&c.InputHeader} }},
+	{"hive", "", `Split text lines and SequenceFile values that have no rule at 0x01, and read \N as null.`,
+		func(c *Config) value { return flag{&c.Hive} }},
+	{"bytes", "text", "How BytesWritable and unknown classes print.",
+		func(c *Config) value { return either(&c.HexBytes, "text", "hex") }},
+	{"names", "source", "Keep the names of the source, or give each file the suffix of its text: a.csv.gz becomes a.csv.",
+		func(c *Config) value { return either(&c.DecodedNames, "source", "decoded") }},
+	{"hide", "sidecars", "Hide .NAME.crc and NAME.lzo.index; hadoop also hides names that start with _ or a dot.",
+		func(c *Config) value {
+			return choice[Hide]{&c.Hide, []string{"sidecars", "none", "hadoop"}, []Hide{HideSidecars, HideNone, HideHadoop}}
+		}},
+	{"size", "auto", "With exact, listers and streamers also wait for the true size of a file.",
+		func(c *Config) value { return either(&c.ExactSizes, "auto", "exact") }},
+	{"listers", "ls:tree:du:find:sh:bash:dash:zsh:fish:ksh", "Programs that see the stored size of a file not yet measured. A leading + adds to the list.",
+		func(c *Config) value { return programsValue{&c.Listers} }},
+	{"streamers", "cat:grep:rg:ugrep:head", "Programs that read to the end without knowing the size. A leading + adds to the list.",
+		func(c *Config) value { return programsValue{&c.Streamers} }},
+	{"on_error", "fail", "Whether a damaged file ends in an I/O error or cleanly.",
+		func(c *Config) value { return either(&c.TruncateOnError, "fail", "truncate") }},
+	{"cache_mem", "256M", "Memory for the decoded blocks of all files.",
+		func(c *Config) value { return sizeValue{&c.CacheMem} }},
+	{"cache_dir", "", "Directory for indexes and spilled blocks. The default is $XDG_CACHE_HOME/allfs.",
+		func(c *Config) value { return pathValue{&c.CacheDir, "DIR"} }},
+	{"cache_disk", "10G", "Room in cache_dir; 0 writes nothing.",
+		func(c *Config) value { return sizeValue{&c.CacheDisk} }},
+	{"remote_ttl", "10s", "How long a listing from HDFS or S3 holds.",
+		func(c *Config) value { return durationValue{&c.RemoteTTL, true} }},
+	{"exec_timeout", "10m", "Time that the program of an Exec rule may take for one file.",
+		func(c *Config) value { return durationValue{&c.ExecTimeout, false} }},
+	{"exec_max", "4G", "Output that the program of an Exec rule may give for one file.",
+		func(c *Config) value { return sizeValue{&c.ExecMax} }},
+	{"allow_other", "", "Let other users in, with the permissions that the source gives them.",
+		func(c *Config) value { return flag{&c.AllowOther} }},
+	{"noexec", "", "Forbid running programs from the mount.",
+		func(c *Config) value { return flag{&c.NoExec} }},
+	{"log", "", "Log file. The default is syslog, or standard error with -f.",
+		func(c *Config) value { return pathValue{&c.Log, "FILE"} }},
+}
+
+// Help describes every option, in indented lines of at most 80 columns.
+func Help() string {
+	var out strings.Builder
+	for _, o := range table {
+		text := o.help
+		if o.initial != "" {
+			text += " Default: " + o.initial
+		}
+		fmt.Fprintf(&out, "  %s\n", o.usage())
+		wrap(&out, text)
+	}
+	return out.String()
+}
+
+func (o option) usage() string {
+	if syntax := o.field(new(Config)).syntax(); syntax != "" {
+		return o.name + "=" + syntax
+	}
+	return o.name
+}
+
+func wrap(out *strings.Builder, text string) {
+	const indent, width = "     ", 80
+	line := indent
+	for word := range strings.FieldsSeq(text) {
+		if len(line)+1+len(word) > width {
+			fmt.Fprintln(out, line)
+			line = indent
+		}
+		line += " " + word
+	}
+	fmt.Fprintln(out, line)
+}
