@@ -36,7 +36,7 @@ func (d *decoder) block(data []byte, rows int64) error {
 }
 
 func (d *decoder) row() {
-	d.fields = 0
+	d.fields, d.depth = 0, 1
 	d.w.BeginRow()
 	if d.root.Kind != schema.Record {
 		d.value(d.root)

@@ -55,10 +55,11 @@ func (w *pigWriter) value(tuple bool) bool {
 
 // endValue takes the buffer with a value that is no tuple at its end.
 func (w *pigWriter) endValue(buf []byte) {
+	w.buf = buf
 	if w.inBag() {
-		buf = append(buf, ')')
+		w.buf = append(w.buf, ')')
 	}
-	w.buf = append(buf, ',')
+	w.buf = append(w.buf, ',')
 }
 
 func (w *pigWriter) Field(string) {}

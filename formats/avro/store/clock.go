@@ -28,11 +28,11 @@ var (
 
 // parseClock returns the stored number for a date, time or timestamp.
 func parseClock(t *schema.Type, s string) (int64, bool) {
-	switch {
-	case t.Kind == schema.Date:
+	switch t.Kind {
+	case schema.Date:
 		seconds, _, ok := parseInstant(time.DateOnly, s)
 		return seconds / secondsPerDay, ok
-	case t.Kind == schema.Time:
+	case schema.Time:
 		m := timeSyntax.FindStringSubmatch(s)
 		if m == nil {
 			return 0, false
