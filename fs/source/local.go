@@ -47,6 +47,7 @@ func openLocal(dir string) (Tree, error) {
 func (t *local) Root() Info                { return t.root }
 func (t *local) Location(info Info) string { return filepath.Join(t.dir, info.Path) }
 func (t *local) Remote() bool              { return false }
+func (t *local) Traffic() Traffic          { return Traffic{} }
 func (t *local) Close() error              { return unix.Close(t.fd) }
 
 func (t *local) fail(op string, info Info, err error) error {

@@ -47,7 +47,16 @@ type Tree interface {
 	// Open opens a regular file.
 	Open(Info) (File, error)
 
+	// Traffic counts what the tree has asked of its servers so far.
+	Traffic() Traffic
+
 	io.Closer
+}
+
+// Traffic is what a remote tree has cost. It is zero for a local one.
+type Traffic struct {
+	Requests int64 // retries included
+	Bytes    int64 // of stored files, read-ahead included
 }
 
 // File is an open stored file. A local one shows what is written to it later; a
