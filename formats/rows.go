@@ -16,6 +16,10 @@ type Container struct {
 	// its own tools print them. The native text of the others is JSON Lines.
 	Cells bool
 
+	// Footer marks a format that is read from its end, so that a file shows no
+	// row until it is whole, and cannot be appended to.
+	Footer bool
+
 	// Probe reports whether head starts this format, as for a [Codec].
 	Probe func(head []byte) bool
 

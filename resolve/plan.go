@@ -50,6 +50,9 @@ func (p *Plan) Rows() bool { return p.rows }
 // without a newline may be unfinished.
 func (p *Plan) Lines() bool { return p.rows && p.source.container == nil }
 
+// Footer reports whether the rows can be read only from a whole file.
+func (p *Plan) Footer() bool { return p.source.container != nil && p.source.container.Footer }
+
 // Program returns the layer that an Exec rule puts on top of the codecs, or nil.
 // It has no checkpoints.
 func (p *Plan) Program() *formats.Codec {

@@ -21,6 +21,7 @@ const magic = "ORC"
 var Container = &formats.Container{
 	Name:       "orc",
 	Loaders:    []string{"OrcStorage"},
+	Footer:     true,
 	Extensions: []string{"orc"},
 	Probe:      probe,
 	Open:       open,

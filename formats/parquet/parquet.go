@@ -29,6 +29,7 @@ const (
 var Container = &formats.Container{
 	Name:       "parquet",
 	Loaders:    []string{"ParquetLoader"},
+	Footer:     true,
 	Extensions: []string{"parquet", "parq", "pqt"},
 	Probe:      probe,
 	Open:       open,

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"allfs/fs/view"
+)
+
+// explanation is what `allfs explain --json` prints for one file.
+type explanation struct {
+	Path       string             `json:"path"`
+	Codecs     []string           `json:"codecs"`
+	Loader     string             `json:"loader"`
+	Reason     string             `json:"reason"`
+	PassedOver []string           `json:"passed_over"`
+	KeyClass   string             `json:"key_class,omitempty"`
+	Schema     string             `json:"schema,omitempty"`
+	Partitions map[string]*string `json:"partitions"`
+	Hidden     bool               `json:"hidden_by_filter,omitempty"`
+	Error      string             `json:"error,omitempty"`
+
+	partitions []string // in the order of the path
+}
+
+func newExplainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "explain PATH...",
+		Short: "Tell how files are decoded, and why",
+		Long: `Print each file's codecs, its loader, the rule that chose it and why the others
+lost, its key class, its Pig schema and its partition values. A directory stands
+for the files below it.` + optionsHelp,
+		Example: "  allfs explain /logs/type1/mylog -o conf=pig.properties",
+		Args:    operands("PATH..."),
+	}
+	options := addOptions(command)
+	asJSON := command.Flags().Bool("json", false, "print one JSON object for each file")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		var failed failures
+		err := failed.eachTarget(command.Context(), paths, options, func(t *target, _ *slog.Logger) error {
+			for entry, err := range t.files() {
+				if failed.add(err); err != nil {
+					continue
+				}
+				e, err := explain(command.Context(), t, entry)
+				failed.add(err)
+				if *asJSON {
+					err = printJSON(e, "")
+				} else {
+					err = e.print(os.Stdout)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		return errors.Join(err, failed.exit())
+	}
+	return command
+}
+
+func printJSON(value any, indent string) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", indent)
+	return out.Encode(value)
+}
+
+// explain tells what it can, even with an error.
+func explain(ctx context.Context, t *target, entry view.Entry) (explanation, error) {
+	e := explanation{
+		Path: t.tree.Location(entry.Info), Hidden: t.excluded,
+		Codecs: []string{}, PassedOver: []string{}, Partitions: map[string]*string{},
+	}
+	for _, pair := range entry.Partitions {
+		if pair.Null {
+			e.Partitions[pair.Key], e.partitions = nil, append(e.partitions, pair.Key+" is null")
+		} else {
+			e.Partitions[pair.Key], e.partitions = &pair.Value, append(e.partitions, pair.Key+"="+pair.Value)
+		}
+	}
+	file, _, err := entry.Text(ctx, t.library)
+	if err == nil {
+		d, failed := file.Describe(ctx)
+		e.Codecs, e.PassedOver = append(e.Codecs, d.Codecs...), append(e.PassedOver, d.Passed...)
+		e.Loader, e.Reason, e.KeyClass, e.Schema, err = d.Loader, d.Reason, d.KeyClass, d.Schema, failed
+	}
+	if err != nil {
+		e.Error, err = err.Error(), fmt.Errorf("%s: %w", e.Path, err)
+	}
+	return e, err
+}
+
+func (e explanation) print(w io.Writer) error {
+	out := printable(e.Path) + "\n"
+	line := func(name, value string) {
+		if value != "" {
+			out += fmt.Sprintf("  %-13s%s\n", name+":", printable(value))
+		}
+	}
+	line("codecs", cmp.Or(strings.Join(e.Codecs, ", "), "none"))
+	line("loader", e.Loader)
+	line("because", e.Reason)
+	for _, rule := range e.PassedOver {
+		line("passed over", rule)
+	}
+	line("key class", e.KeyClass)
+	line("schema", e.Schema)
+	line("partitions", strings.Join(e.partitions, ", "))
+	if e.Hidden {
+		line("filter", "hides this file")
+	}
+	_, err := io.WriteString(w, out)
+	return err
+}

@@ -1,0 +1,229 @@
+// Package seek turns a decoder that only runs forward into text that can be
+// read at any offset.
+//
+// The text of a [Stream] is cut into blocks of equal size, which all streams
+// keep in one [Cache]. A read that misses waits for a cursor: a goroutine that
+// runs a decoder from the nearest checkpoint. Readers share cursors, and a
+// waiter is handed its block directly, so the size of the cache never changes a
+// result. Checkpoints and the size of the text make up an [Index], which a
+// [Store] keeps on disk.
+package seek
+
+import (
+	"container/list"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// blockSize fits a core's own cache, and is all that `head` pays for.
+	blockSize = 256 << 10
+
+	// blockOverhead is charged for each block's bookkeeping.
+	blockOverhead = 256
+)
+
+// Cache holds the decoded blocks of all streams, within one budget.
+//
+// So that a long scan does not evict everything else, blocks wait in one of
+// three queues. Each is least recently used first.
+type Cache struct {
+	budget int64
+	spill  *spill
+
+	streams atomic.Uint64 // the last stream's number
+	decoded atomic.Int64
+	cursors atomic.Int64
+
+	mu      sync.Mutex
+	blocks  map[blockKey]*block
+	wanted  queue // read ahead, or read at random
+	spent   queue // a scan has left them behind
+	passing queue // spent, and of a text too long to keep
+}
+
+type blockKey struct {
+	stream uint64
+	n      int64
+}
+
+// A block can be found for as long as it is queued or held.
+type block struct {
+	key   blockKey
+	data  []byte
+	holds int
+	queue *queue
+	place *list.Element
+}
+
+func (b *block) cost() int64 { return int64(cap(b.data)) + blockOverhead }
+
+type queue struct {
+	list.List
+	bytes int64
+}
+
+// NewCache returns a cache of at most memory bytes. Texts without checkpoints
+// spill into store, which may be nil.
+func NewCache(memory int64, store *Store) *Cache {
+	return &Cache{budget: memory, spill: newSpill(store), blocks: map[blockKey]*block{}}
+}
+
+// Usage is the state of a cache.
+type Usage struct {
+	Memory   int64 // bytes of blocks
+	Spilled  int64 // bytes on disk
+	Decoded  int64 // bytes of output from all decoders so far
+	Decoders int64 // running or paused
+}
+
+// Usage returns the present state.
+func (c *Cache) Usage() Usage {
+	spilled := c.spill.size()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return Usage{Memory: c.used(), Spilled: spilled, Decoded: c.decoded.Load(), Decoders: c.cursors.Load()}
+}
+
+// Wait returns once all decoders have stopped, or after a time: one that is
+// stuck in a read cannot be told to stop.
+func (c *Cache) Wait(limit time.Duration) {
+	for deadline := time.Now().Add(limit); c.cursors.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (c *Cache) used() int64 { return c.wanted.bytes + c.spent.bytes + c.passing.bytes }
+
+// hold returns a block, which the caller must release, or nil.
+func (c *Cache) hold(key blockKey) *block {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b := c.blocks[key]
+	if b != nil {
+		b.holds++
+	}
+	return b
+}
+
+func (c *Cache) has(key blockKey) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.blocks[key] != nil
+}
+
+// add takes over a buffer and returns its block, held once.
+func (c *Cache) add(key blockKey, data []byte, wanted bool) *block {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b := c.blocks[key]
+	if b != nil && len(b.data) == len(data) {
+		recycle(data)
+		b.holds++
+		return b
+	}
+	c.forget(b)
+	b = &block{key: key, data: data, holds: 1}
+	c.blocks[key] = b
+	c.enqueue(b, wanted)
+	return b
+}
+
+// release ends a hold.
+func (c *Cache) release(b *block) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b.holds--
+	c.free(b)
+}
+
+// touch notes a use of a held block, and whether another is likely.
+func (c *Cache) touch(b *block, wanted bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.blocks[b.key] == b {
+		c.enqueue(b, wanted)
+	}
+}
+
+// drop forgets the blocks of a stream from first to last.
+func (c *Cache) drop(stream uint64, first, last int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for n := first; n <= last; n++ {
+		c.forget(c.blocks[blockKey{stream, n}])
+	}
+}
+
+func (c *Cache) forget(b *block) {
+	if b != nil {
+		delete(c.blocks, b.key)
+		b.dequeue()
+		c.free(b)
+	}
+}
+
+func (c *Cache) enqueue(b *block, wanted bool) {
+	b.dequeue()
+	switch {
+	case wanted:
+		b.queue = &c.wanted
+	case b.key.n*blockSize < c.budget/4:
+		b.queue = &c.spent
+	default:
+		b.queue = &c.passing
+	}
+	b.place = b.queue.PushBack(b)
+	b.queue.bytes += b.cost()
+	for q := c.overfull(); q != nil; q = c.overfull() {
+		oldest := q.Front().Value.(*block)
+		oldest.dequeue()
+		c.free(oldest)
+	}
+}
+
+// overfull returns the queue that must give up a block, if any. Each kind of
+// spent block keeps a small share, for readers that trail a scan closely.
+func (c *Cache) overfull() *queue {
+	share := c.budget / 16
+	switch {
+	case c.passing.bytes > share:
+		return &c.passing
+	case c.used() <= c.budget:
+		return nil
+	case c.spent.bytes > share:
+		return &c.spent
+	}
+	return &c.wanted
+}
+
+func (b *block) dequeue() {
+	if b.queue != nil {
+		b.queue.Remove(b.place)
+		b.queue.bytes -= b.cost()
+		b.queue, b.place = nil, nil
+	}
+}
+
+// free reuses a block's memory once it is neither queued nor held.
+func (c *Cache) free(b *block) {
+	if b.holds > 0 || b.queue != nil {
+		return
+	}
+	if c.blocks[b.key] == b {
+		delete(c.blocks, b.key)
+	}
+	recycle(b.data)
+	b.data = nil
+}
+
+var buffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
+func newBuffer() []byte { return buffers.Get().(*[blockSize]byte)[:] }
+
+func recycle(buf []byte) {
+	if cap(buf) == blockSize {
+		buffers.Put((*[blockSize]byte)(buf[:blockSize]))
+	}
+}
