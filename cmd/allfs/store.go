@@ -29,7 +29,7 @@ it was.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Schema, "schema", "", "the Avro `schema`: a file, or inline JSON")
-	flags.StringVar(&options.Codec, "codec", "", "`name` of the compression: "+strings.Join(store.Codecs(), ", "))
+	flags.StringVar(&options.Codec, "codec", "", "`name` of the compression: null (the default), deflate, snappy or zstandard")
 	flags.BoolVar(&options.NoSchemaCheck, "no-schema-check", false,
 		"match fields by position, and unwrap a row of one field for a schema that is no record")
 	command.RunE = func(command *cobra.Command, args []string) error {

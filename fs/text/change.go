@@ -56,7 +56,6 @@ func (f *File) currentStack() (*stack, error) {
 	return f.stack, nil
 }
 
-
 // adopt puts a new stack in place. If continued, the verdict on the old one
 // stands until the next.
 func (f *File) adopt(k *stack, continued bool) {
