@@ -1,0 +1,19 @@
+#!/bin/bash
+# Mounts the demo tree and shows a few commands at work: demo.sh ALLFS MOUNTPOINT
+set -eu
+allfs=$1 source=$(dirname "$0")/demo mount=$2
+
+show() {
+	printf '\n# %s\n$ %s\n' "$1" "$2"
+	eval "$2" | cut -c -150
+	return "${PIPESTATUS[0]}"
+}
+
+"$allfs" unmount "$mount" 2>/dev/null || true # from an earlier run
+m=$(printf %q "$mount")
+show "Mount a tree of logs in nine formats." "$allfs $source $m"
+show "Every file is text." "grep -rc INFO $m | sort"
+show "Seeking works." "tail -n 2 $m/dt=2024-03-02/host=web-3/events.avro"
+show ".where filters partitions, and .all joins the files below." "grep ERROR $m/.where/'dt>=2024-03-02 and host=web-3'/.all"
+show "Ask how a file is read." "$allfs explain $source/dt=2024-03-02/host=web-2/events.rc"
+printf '\nIt stays mounted. To unmount: %s unmount %s\n' "$allfs" "$m"
