@@ -1,0 +1,35 @@
+#!/bin/bash
+# Installs the benchmark's peers and makes its data (4 GB), unless they are there: prepare.sh DIR
+set -euo pipefail
+dir=$(realpath -m "$1")
+cd "$(dirname "$0")/../.."
+.ci/need fuse3 libfuse2 isal lbzip2 zstd lzop mawk python3
+command -v javac >/dev/null || .ci/need default-jdk-headless
+[ -x "$dir/peers/bin/duckdb" ] ||
+	micromamba create -y -q -p "$dir/peers" -c conda-forge python=3.11 pyspark=3.5 pyarrow ratarmount duckdb-cli
+
+data=$dir/data
+[ ! -e "$data/complete" ] || exit 0
+echo "Making the data in $data" >&2
+rm -rf "$data"
+mkdir -p "$data"/{many,many-large,many-tenfold,sixteen}
+go run ./integration/bench/genlog >"$data/app.log"
+# 257 MiB of the log are two million lines.
+head -n 2000000 "$data/app.log" >"$data/rows.log"
+PYTHON=$dir/peers/bin/python SPARK_JARS=$dir/peers/lib/python3.11/site-packages/pyspark/jars \
+	testdata/generator/large.sh "$data/rows.log" "$data"
+
+cd "$data"
+gzip -k app.log rows.log
+zstd -q app.log
+lzop app.log
+head -c 128M app.log | bzip2 >small.log.bz2
+for _ in {1..10}; do cat app.log.gz; done >tenfold.log.gz
+for i in {1..16}; do cp rows.log.gz "sixteen/$i.log.gz"; done
+
+# 10,000 files with 20 KiB of text each, and 10,000 that are 20 KiB when stored.
+pieces() { split -C "$1" -a 4 -d - "$2/" && gzip -r "$2"; }
+head -c $((10000 * 20400)) app.log | pieces 20K many
+for i in {0..2}; do mkdir "many-large/$i" && head -c $((3334 * 147400)) app.log | pieces 144K "many-large/$i"; done
+for i in {0..9}; do cp -r many "many-tenfold/$i"; done
+touch complete
