@@ -41,6 +41,9 @@ func callerOf(ctx context.Context) fuse.Caller {
 	return fuse.Caller{}
 }
 
+// mounter reports whether a caller is the user who mounted, or root.
+func mounter(caller fuse.Caller) bool { return caller.Uid == 0 || int(caller.Uid) == os.Geteuid() }
+
 func procFile(pid uint32, name string) (string, error) {
 	b, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))
 	return string(b), err

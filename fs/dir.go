@@ -78,13 +78,18 @@ func (d *dirNode) lookup(ctx context.Context, name string, out *fuse.EntryOut) (
 	if err != nil {
 		return nil, err
 	}
+	if entry.Private && !mounter(callerOf(ctx)) {
+		return nil, iofs.ErrPermission // stat needs no right to read, and a size would tell too much
+	}
 	var old gofs.InodeEmbedder
 	if inode := d.GetChild(name); inode != nil {
 		if n := inode.Operations().(child).common(); n.entry.Info.ID == entry.Info.ID && n.entry.Scope == entry.Scope {
 			old = inode.Operations()
 		}
 	}
-	out.SetEntryTimeout(timeout)
+	if !entry.Private || !d.server.Config.AllowOther { // all users share the kernel's names
+		out.SetEntryTimeout(timeout)
+	}
 	out.SetAttrTimeout(timeout)
 
 	switch entry.Kind {

@@ -4,7 +4,6 @@
 package fs
 
 import (
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -49,6 +48,7 @@ type Options struct {
 type Server struct {
 	Options
 	mountpoint string
+	device     string // tells this mount from a later one on the same mountpoint
 	started    time.Time
 	fuse       *fuse.Server
 	library    *text.Library
@@ -81,8 +81,11 @@ func Mount(mountpoint string, o Options) (*Server, error) {
 	}
 	closeDeviceOnExec()
 	go s.fuse.Serve()
-	if err := s.fuse.WaitMount(); err != nil {
-		_ = s.Unmount() // the first error is the one to tell
+	if err = s.fuse.WaitMount(); err == nil {
+		s.device, err = mounted(mountpoint)
+	}
+	if err != nil {
+		_ = Unmount(mountpoint, true) // the first error is the one to tell
 		return nil, err
 	}
 	s.widenReadAhead()
@@ -133,18 +136,19 @@ func closeDeviceOnExec() {
 
 // widenReadAhead more than doubles the speed of cached reads, but needs root.
 func (s *Server) widenReadAhead() {
-	var st unix.Statx_t
-	if unix.Statx(unix.AT_FDCWD, s.mountpoint, unix.AT_STATX_DONT_SYNC, 0, &st) == nil {
-		setting := fmt.Sprintf("/sys/class/bdi/%d:%d/read_ahead_kb", st.Dev_major, st.Dev_minor)
-		_ = os.WriteFile(setting, []byte(strconv.Itoa(maxRead>>10)), 0)
-	}
+	_ = os.WriteFile("/sys/class/bdi/"+s.device+"/read_ahead_kb", []byte(strconv.Itoa(maxRead>>10)), 0)
 }
 
 // Wait returns once the filesystem is unmounted.
 func (s *Server) Wait() { s.fuse.Wait() }
 
-// Unmount takes the filesystem away even if it is in use.
-func (s *Server) Unmount() error { return Unmount(s.mountpoint, true) }
+// Unmount takes the filesystem away even if it is in use, unless that has been done.
+func (s *Server) Unmount() error {
+	if dev, err := mounted(s.mountpoint); err != nil || dev != s.device {
+		return err
+	}
+	return Unmount(s.mountpoint, true)
+}
 
 // Close saves what is worth keeping. No request may be expected to succeed after it.
 func (s *Server) Close() { s.library.Close() }

@@ -40,16 +40,21 @@ func Within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
 
-// mounted reports whether the top mount at a resolved path is of allfs.
-func mounted(path string) (bool, error) {
+// mounted returns the device of the top mount at a resolved path, as
+// MAJOR:MINOR, or nothing if that mount is not of allfs.
+func mounted(path string) (string, error) {
 	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != path, false })
-	return len(mounts) > 0 && mounts[len(mounts)-1].FSType == "fuse."+subtype, err
+	if len(mounts) == 0 || mounts[len(mounts)-1].FSType != "fuse."+subtype {
+		return "", err
+	}
+	top := mounts[len(mounts)-1]
+	return fmt.Sprintf("%d:%d", top.Major, top.Minor), err
 }
 
 // ClearStale makes sure that allfs is not mounted at a resolved path. It reports
 // whether it removed a mount whose daemon had died.
 func ClearStale(path string) (bool, error) {
-	if ours, err := mounted(path); err != nil || !ours {
+	if dev, err := mounted(path); err != nil || dev == "" {
 		return false, err
 	}
 	// Unlike stat, statfs is never answered from the kernel's cache.
@@ -62,9 +67,9 @@ func ClearStale(path string) (bool, error) {
 // Unmount unmounts allfs from a resolved path. If lazy, it does so even while
 // files are open.
 func Unmount(path string, lazy bool) error {
-	if ours, err := mounted(path); err != nil {
+	if dev, err := mounted(path); err != nil {
 		return err
-	} else if !ours {
+	} else if dev == "" {
 		return fmt.Errorf("allfs is not mounted on %s", path)
 	}
 	flags, options := 0, "-u"

@@ -91,6 +91,9 @@ func permissions(mode iofs.FileMode) uint32 {
 		return 0o777
 	}
 	bits := uint32(mode.Perm() &^ 0o222)
+	if mode&0o070 == 0o020 {
+		bits |= 0o020 // without any group bit, the kernel would skip the ACL and its denials
+	}
 	if mode&iofs.ModeSetuid != 0 {
 		bits |= syscall.S_ISUID
 	}

@@ -86,7 +86,7 @@ func (s *Server) status() Status {
 
 // statusFor refuses other users, because the status names files.
 func (s *Server) statusFor(caller fuse.Caller) (string, syscall.Errno) {
-	if caller.Uid != 0 && int(caller.Uid) != os.Geteuid() {
+	if !mounter(caller) {
 		return "", syscall.EACCES
 	}
 	status := s.status()
