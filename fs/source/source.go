@@ -109,4 +109,7 @@ type Info struct {
 	// Tag identifies the content of a remote file, the same on every machine.
 	// It is empty for a local one.
 	Tag string
+
+	// key is a server's name for a remote file, which Path may show escaped.
+	key string
 }
