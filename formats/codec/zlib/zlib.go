@@ -10,6 +10,7 @@ import (
 
 	"allfs/formats"
 	"allfs/formats/codec/inflate"
+	"allfs/formats/internal/adler"
 )
 
 // Codec is zlib, or raw deflate under the same names.
@@ -24,7 +25,7 @@ var Codec = &formats.Codec{
 // Append is the [formats.Decompressor] for one or more zlib streams.
 func Append(dst, src []byte, limit int) ([]byte, error) { return wrapper.Append(dst, src, limit) }
 
-var wrapper = &inflate.Wrapper{Starts: starts, Header: readHeader, Checksum: adler32, EmptySum: 1, Trailer: readTrailer}
+var wrapper = &inflate.Wrapper{Starts: starts, Header: readHeader, Checksum: adler.Update, EmptySum: 1, Trailer: readTrailer}
 
 const (
 	headerSize    = 2

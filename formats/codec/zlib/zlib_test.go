@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"errors"
-	stdadler32 "hash/adler32"
 	"io"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -77,18 +75,6 @@ func TestProbeLeavesOtherContent(t *testing.T) {
 	} {
 		if Codec.Probe(head([]byte(content))) {
 			t.Errorf("%.20q is taken for deflate", content)
-		}
-	}
-}
-
-func TestAdler32(t *testing.T) {
-	random := make([]byte, 5000)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(random)
-	for _, text := range [][]byte{random, bytes.Repeat([]byte{0xff}, 3<<20)} {
-		for _, cut := range []int{0, 1, adlerGroup - 1, adlerGroup, 4321} {
-			if got, want := adler32(adler32(1, text[:cut]), text[cut:]), stdadler32.Checksum(text); got != want {
-				t.Errorf("%d bytes, cut at %d: got %x, want %x", len(text), cut, got, want)
-			}
 		}
 	}
 }
