@@ -3,7 +3,6 @@ package orc
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 
 	"allfs/formats/internal/scalar"
 )
@@ -26,7 +25,8 @@ func (c *column) readDecimal(t *tape) {
 }
 
 // decimal returns the text of the next value, at the scale of its type. Writers
-// drop trailing zeros, so each value has a scale of its own.
+// drop trailing zeros, so each value has a scale of its own. Digits past the
+// type's scale are kept, though the C++ library drops them.
 func (p *player) decimal(n *node) []byte {
 	hi, lo, scale := p.number(), p.number(), int(p.number())
 	shown := max(scale, 0)
@@ -42,27 +42,16 @@ func (p *player) decimal(n *node) []byte {
 		p.text = appendZeros(p.text, -scale)
 	}
 	if shown > n.scale {
-		return p.cutDigits(n, shown-n.scale)
+		for ; shown > n.scale && p.text[len(p.text)-1] == '0'; shown-- {
+			p.text = p.text[:len(p.text)-1]
+		}
+		return bytes.TrimSuffix(p.text, []byte("."))
 	}
 	if shown == 0 && n.scale > 0 {
 		p.text = append(p.text, '.')
 	}
 	p.text = appendZeros(p.text, n.scale-shown)
 	return p.text
-}
-
-// cutDigits drops the last digits of p.text, as the C++ library does.
-func (p *player) cutDigits(n *node, count int) []byte {
-	kept, cut := p.text[:len(p.text)-count], p.text[len(p.text)-count:]
-	if len(bytes.Trim(cut, "0")) > 0 {
-		p.table.warnedOfCut.Do(func() {
-			p.table.warn(fmt.Sprintf("ORC column %d has decimals such as %s, which are cut to %d places", n.id, p.text, n.scale))
-		})
-	}
-	if len(bytes.Trim(kept, "-0.")) == 0 {
-		kept = bytes.TrimPrefix(kept, []byte("-"))
-	}
-	return bytes.TrimSuffix(kept, []byte("."))
 }
 
 func appendZeros(dst []byte, n int) []byte {

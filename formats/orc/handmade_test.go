@@ -155,7 +155,7 @@ func TestOddities(t *testing.T) {
 			`"2015-01-01T00:00:00.000000000"` + "\n", ""},
 		"decimals of Hive 0.11": { // 12 at the scales 1, -1 and 7
 			handmade{kind: kindDecimal, rows: 3, streams: streams{streamData: "\x18\x18\x18", streamSecondary: "\xfd\x02\x01\x0e"}},
-			"1.200000\n120.000000\n0.000001\n", "0.0000012"},
+			"1.200000\n120.000000\n0.0000012\n", ""},
 		"values after the last row": {
 			handmade{kind: kindInt, rows: 2, streams: streams{streamData: threeZeros}}, "0\n0\n", "may be damaged"},
 	} {

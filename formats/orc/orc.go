@@ -70,7 +70,7 @@ type table struct {
 	footer
 	dictionaries dictionaryCache
 
-	warnedOfCut, warnedOfSurplus sync.Once
+	warnedOfSurplus sync.Once
 }
 
 func open(in formats.Input, opts formats.Options) (formats.Table, error) {
