@@ -184,11 +184,12 @@ func (c *Cache) enqueue(b *block, wanted bool) {
 }
 
 // overfull returns the queue that must give up a block, if any. Each kind of
-// spent block keeps a small share, for readers that trail a scan closely.
+// spent block keeps a small share, for readers that trail a scan closely and for
+// the scan's own reads that arrive late.
 func (c *Cache) overfull() *queue {
 	share := c.budget / 16
 	switch {
-	case c.passing.bytes > share:
+	case c.passing.bytes > max(share, min(disorder, c.budget/8)):
 		return &c.passing
 	case c.used() <= c.budget:
 		return nil

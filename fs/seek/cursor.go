@@ -1,6 +1,7 @@
 package seek
 
 import (
+	"cmp"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -44,7 +45,14 @@ func (c *cursor) wake() {
 	}
 }
 
-// cursorFor returns the cursor that gets to block n soonest, starting one if a
+// nearer reports whether c has less added work than another to get to block n
+// or, if that is the same, is further on.
+func (c *cursor) nearer(other *cursor, n int64) bool {
+	bound := func(c *cursor) int64 { return min(max(c.next, c.ahead), n+1) }
+	return cmp.Or(cmp.Compare(bound(c), bound(other)), cmp.Compare(c.next, other.next)) > 0
+}
+
+// cursorFor returns the cursor that is nearest to block n, starting one if a
 // checkpoint is nearer than any.
 func (s *Stream) cursorFor(n int64) *cursor {
 	from := s.points.before(n * blockSize)
@@ -52,8 +60,9 @@ func (s *Stream) cursorFor(n int64) *cursor {
 	alone := s.decoder.Concurrent || s.busyCursors() >= runtime.GOMAXPROCS(0)
 	var best *cursor
 	for _, c := range s.cursors {
-		near := c.next >= first-1 || n < c.ahead || n == c.ahead && alone
-		if c.next <= n && near && (best == nil || c.next > best.next) {
+		// One that is bound for this span anyway is taken too, or it would be decoded twice.
+		near := c.next >= first-1 || c.ahead > first || n == c.ahead && alone
+		if c.next <= n && near && (best == nil || c.nearer(best, n)) {
 			best = c
 		}
 	}
@@ -175,7 +184,7 @@ func (s *Stream) publish(c *cursor, data []byte, text int64, err error) (b *bloc
 	}
 	if mismatch := s.contradiction(c.next, data, text, err); mismatch != nil {
 		recycle(data)
-		data, text, err = nil, min(text-int64(len(data)), s.reached), mismatch
+		data, text, err = nil, text-int64(len(data)), mismatch
 	}
 	s.reached = max(s.reached, text)
 	if len(data) > 0 {
@@ -210,10 +219,13 @@ func (s *Stream) addBlock(c *cursor, data []byte) *block {
 	return b
 }
 
+var errOtherSize = formats.Corruptf("the text does not have the size that was found earlier")
+
 // contradiction checks a block against what is already known of the text.
 func (s *Stream) contradiction(n int64, data []byte, text int64, err error) error {
-	if s.end != nil && s.end.Damage == nil && (text > s.end.Size || errors.Is(err, io.EOF) && text < s.end.Size) {
-		return formats.Corruptf("the text does not have the %d bytes that were measured", s.end.Size)
+	sound := s.end != nil && s.end.Damage == nil
+	if sound && text > s.end.Size || errors.Is(err, io.EOF) && (text < s.reached || sound && text < s.end.Size) {
+		return errOtherSize
 	}
 	if !s.decoder.Volatile || len(data) == 0 {
 		return nil
@@ -231,8 +243,7 @@ func (s *Stream) contradiction(n int64, data []byte, text int64, err error) erro
 // stream's last block goes too, as it never grows.
 func (s *Stream) spillBlock(b *block) {
 	s.lock()
-	_, done := s.spilled[b.key.n]
-	skip := s.spilled == nil || done || len(b.data) < blockSize && !s.decoder.Volatile
+	skip := s.spilled == nil || s.isSpilled(b.key.n) || len(b.data) < blockSize && !s.decoder.Volatile
 	s.mu.Unlock()
 	if skip {
 		return

@@ -1,6 +1,7 @@
 package seek
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -34,9 +35,14 @@ func (d *decoding) nextBlock() ([]byte, error) {
 			if extra, err := d.fill(make([]byte, 1)); extra == 0 {
 				return err
 			}
+			d.text--
+			return errOtherSize // unless the input has grown, which publish knows
 		}
 		return nil
 	})
+	if err != io.EOF && errors.Is(err, io.EOF) && !errors.Is(err, ErrTransient) { //nolint:errorlint // only a bare EOF is a sound end
+		err = formats.Truncatedf("%s", err.Error())
+	}
 	if n > blockSize/2 {
 		return buf[:n], err
 	}
@@ -50,7 +56,7 @@ func (d *decoding) open(scratch []byte) error {
 	if err != nil {
 		return fmt.Errorf("%w a checkpoint: %w", ErrTransient, err)
 	}
-	reader, err := d.stream.decoder.Open(from, observer{d.stream})
+	reader, err := d.stream.decoder.Open(from, observer{s: d.stream})
 	if err != nil {
 		return err
 	}

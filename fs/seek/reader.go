@@ -122,7 +122,8 @@ func (s *Stream) window(run int64) int64 {
 	if !s.decoder.Concurrent {
 		most *= int64(min(runtime.GOMAXPROCS(0), maxParallel) + 1)
 	}
-	share := s.cache.budget / 2 / max(s.cache.cursors.Load(), 1)
+	// Reads out of order can leave as many blocks wanted behind as lie ahead.
+	share := s.cache.budget / 3 / max(s.cache.cursors.Load(), 1)
 	return min(2*run, most, max(share, minAhead))
 }
 
@@ -132,7 +133,7 @@ func (s *Stream) readAhead(first, limit int64) {
 	s.lock()
 	defer s.mu.Unlock()
 	for n := first; n < limit && !s.endsBefore(n); n++ {
-		if _, spilled := s.spilled[n]; spilled || s.cache.has(blockKey{s.id, n}) {
+		if s.isSpilled(n) || s.cache.has(blockKey{s.id, n}) {
 			continue
 		}
 		c := s.cursorFor(n)

@@ -82,7 +82,7 @@ func (s *spill) offset(at int64) int64 { return (at - s.start) % s.store.spillLi
 func (s *spill) write(data []byte) (spillRef, bool) {
 	buf := spillBuffers.Get().(*[]byte)
 	defer spillBuffers.Put(buf)
-	packed := s2.Encode(*buf, data)
+	packed := s2.Encode(*buf, data) //nolint:staticcheck // its successor would be one more dependency
 	ref := spillRef{size: uint32(len(packed)), sum: crc32.ChecksumIEEE(packed)}
 
 	s.mu.Lock()
@@ -102,12 +102,19 @@ func (s *spill) write(data []byte) (spillRef, bool) {
 	return ref, err == nil
 }
 
+// holds reports whether the ring has not yet come round to a block.
+func (s *spill) holds(ref spillRef) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.head-ref.at <= s.store.spillLimit()
+}
+
 // read reports false for a block that was overwritten or damaged.
 func (s *spill) read(ref spillRef) ([]byte, bool) {
 	s.mu.Lock()
-	file, offset, lost := s.file, s.offset(ref.at), s.head-ref.at > s.store.spillLimit()
+	file, offset := s.file, s.offset(ref.at)
 	s.mu.Unlock()
-	if file == nil || lost {
+	if file == nil || !s.holds(ref) {
 		return nil, false
 	}
 	buf := spillBuffers.Get().(*[]byte)

@@ -143,7 +143,7 @@ func (s *Store) createTemp() (*os.File, error) {
 
 func (s *Store) checkOwner() error {
 	info, err := os.Lstat(s.dir)
-	if err == nil && !(info.IsDir() && ours(info)) {
+	if err == nil && (!info.IsDir() || !ours(info)) {
 		return fmt.Errorf("%s is not a directory that this user alone can write", s.dir)
 	}
 	return err

@@ -97,9 +97,8 @@ func (s *Stream) lock() {
 	s.mu.Lock()
 	if epoch := s.decoder.Epoch(); epoch != s.epoch {
 		if s.end != nil {
-			n := s.end.Size / blockSize
-			s.cache.drop(s.id, n, n)
-			delete(s.spilled, n)
+			// Any of these blocks may be short, as damage can lie before an end found earlier.
+			s.cache.drop(s.id, s.end.Size/blockSize, s.reached/blockSize)
 		}
 		s.epoch, s.end, s.measured = epoch, nil, false
 	}
@@ -142,7 +141,6 @@ func (s *Stream) MeasureUpTo(ctx context.Context, limit int64) (End, bool) {
 func (s *Stream) measureFromHeaders() {
 	s.lock()
 	epoch, skip := s.epoch, s.measured || s.end != nil || s.decoder.Measure == nil
-	known := len(s.points.list)
 	s.mu.Unlock()
 	if skip {
 		return
@@ -150,12 +148,12 @@ func (s *Stream) measureFromHeaders() {
 	var size int64
 	var ok bool
 	_ = guard(func() error { // after a panic, decoding measures it
-		size, ok = s.decoder.Measure(observer{s})
+		size, ok = s.decoder.Measure(observer{s: s, skimming: true})
 		return nil
 	})
 	s.lock()
 	defer s.mu.Unlock()
-	s.skimmed = s.skimmed || ok || len(s.points.list) != known
+	s.skimmed = s.skimmed || ok
 	if epoch != s.epoch {
 		return
 	}
@@ -282,8 +280,16 @@ func (s *Stream) startSpilling() {
 	}
 }
 
+func (s *Stream) isSpilled(n int64) bool {
+	ref, ok := s.spilled[n]
+	return ok && s.cache.spill.holds(ref)
+}
+
 // observer takes in what a stream's decoders learn.
-type observer struct{ s *Stream }
+type observer struct {
+	s        *Stream
+	skimming bool // it hears from headers
+}
 
 func (o observer) Warn(message string) { o.s.decoder.Warn(message) }
 
@@ -302,5 +308,6 @@ func (o observer) Mark(c formats.Checkpoint) {
 	defer o.s.mu.Unlock()
 	if o.s.points.due(c.Text) {
 		o.s.points.add(cp)
+		o.s.skimmed = o.s.skimmed || o.skimming
 	}
 }
