@@ -63,6 +63,7 @@ func (c callers) need(ctx context.Context) need {
 // a listed program does need the size.
 var sizeArguments = map[string]*regexp.Regexp{
 	"find": regexp.MustCompile(`(?s)\x00-(size|empty|f?ls)\x00|\x00-f?printf\x00.*%[-+ #.0-9]*[skbS]`),
+	"rg":   regexp.MustCompile(`\x00--max-filesize`),
 	"head": regexp.MustCompile(`\x00(-[qvz]*[nc]\x00?|--[lb][a-z]*[=\x00])-`),
 }
 

@@ -116,12 +116,13 @@ func (d *dirNode) lookup(ctx context.Context, name string, out *fuse.EntryOut) (
 		return nil, err
 	}
 	file, ok := old.(*fileNode)
-	if !ok || file.text != t || file.flavor != d.server.flavorFor(state) {
-		file = &fileNode{node: node{server: d.server, entry: entry}, parent: d, name: name, text: t, flavor: d.server.flavorFor(state)}
+	flavor := d.server.flavorFor(state)
+	if !ok || file.text != t || file.flavor != flavor {
+		file = &fileNode{node: node{server: d.server, entry: entry}, parent: d, name: name, text: t, flavor: flavor, raised: state.Size}
 	}
-	if !file.tell(&out.Attr, state, lister) {
+	out.SetAttrTimeout(file.tell(&out.Attr, state, lister))
+	if flavor == provisional {
 		out.SetEntryTimeout(0)
-		out.SetAttrTimeout(0)
 	}
 	return file, nil
 }

@@ -1,10 +1,13 @@
 package fs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	iofs "io/fs"
+	"slices"
 	"syscall"
+	"time"
 
 	gofs "github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -57,7 +60,7 @@ const (
 
 func (s *Server) flavorFor(state text.State) flavor {
 	switch {
-	case !state.Measured && !state.Outgrown:
+	case !sized(state):
 		return provisional
 	case state.Damage != nil:
 		return damaged
@@ -67,30 +70,62 @@ func (s *Server) flavorFor(state text.State) flavor {
 	return exact
 }
 
-// tell fills in the attributes for a caller, and reports whether the kernel may
+// sized reports whether there is a size to tell. An append keeps the node of a
+// sound text, whose old size is then still that of a part of it.
+func sized(state text.State) bool { return state.Measured || state.Outgrown && state.Damage == nil }
+
+// tell fills in the attributes for a caller, and returns how long the kernel may
 // give them to others.
-func (n *fileNode) tell(out *fuse.Attr, state text.State, caller need) (keep bool) {
+func (n *fileNode) tell(out *fuse.Attr, state text.State, caller need) time.Duration {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.size = n.sizeFor(state, caller)
 	n.fill(out, state.Stored, n.size)
-	return state.Measured && n.flavor != provisional
+	// Reads that pass through are not bound by the size. One that was kept could
+	// lie behind what a follower has read, which would look like a truncation.
+	if !state.Measured || n.flavor == provisional || n.flavor == passthrough {
+		return 0
+	}
+	return timeout
 }
 
 func (n *fileNode) sizeFor(state text.State, caller need) int64 {
-	switch unknown := !state.Measured && !state.Outgrown; {
-	case unknown && n.flavor != provisional:
-		return n.size
-	case unknown && caller == lister && n.entry.Kind == view.File:
+	switch guess := n.flavor == provisional && !state.Measured; {
+	case guess && caller == lister && n.entry.Kind == view.File:
 		return state.Stored.Size
-	case unknown:
+	case guess:
 		return unknownSize
+	case !sized(state):
+		return n.size
 	case state.Damage == nil:
 		return state.Size
 	case n.flavor == exact && state.Size <= n.size:
 		return n.size // were it to shrink, a reader further on would see a clean end
 	}
 	return (state.Size/pageSize + 1) * pageSize
+}
+
+// raiseSize makes sure that the kernel knows the size of a text that has grown.
+// It drops the answer that a reader waited for if a lister got the old size
+// meanwhile, and sendfile would then stop there. Storing the last byte is the
+// one way to set a size that cannot be overtaken.
+func (n *fileNode) raiseSize(ctx context.Context, reader text.Reader, size int64) error {
+	n.raising.Lock()
+	defer n.raising.Unlock()
+	if size <= n.raised {
+		return nil
+	}
+	loan, err := reader.Borrow(ctx, make([]byte, 1), size-1)
+	defer loan.Return()
+	if loan.Len == 0 {
+		return err
+	}
+	// The page at the old end is padded with zeros, and must go first.
+	if errno := cmp.Or(n.NotifyContent(n.raised, 0), n.WriteCache(size-1, slices.Concat(loan.Slices...))); errno != 0 {
+		return errno
+	}
+	n.raised = size
+	return nil
 }
 
 // settle returns the state of the text, measured unless the caller can do without.
@@ -103,7 +138,7 @@ func (n *fileNode) settle(ctx context.Context, opening bool) (text.State, need, 
 	}
 	caller := n.server.callers.need(ctx)
 	small := n.entry.Kind == view.File && state.Stored.Size <= text.SmallFile && !n.server.Tree.Remote()
-	content := caller == lister && !opening || caller == streamer && n.flavor == provisional
+	content := caller == lister && !opening && n.flavor != damaged || caller == streamer && n.flavor == provisional
 	if err == nil && (small || !content) {
 		stored := state.Stored
 		if state, err = n.text.Measure(wait); errors.Is(err, iofs.ErrPermission) && !opening && n.entry.Kind == view.File {
@@ -140,9 +175,7 @@ func (n *fileNode) Getattr(ctx context.Context, _ gofs.FileHandle, out *fuse.Att
 	if n.flavor == passthrough && !state.Plain {
 		return syscall.ESTALE
 	}
-	if n.tell(&out.Attr, state, caller) {
-		out.SetTimeout(timeout)
-	}
+	out.SetTimeout(n.tell(&out.Attr, state, caller))
 	return 0
 }
 
@@ -159,8 +192,8 @@ func (n *fileNode) Open(ctx context.Context, flags uint32) (gofs.FileHandle, uin
 			n.parent.promise(all, callerOf(ctx).Pid)
 		}
 		return nil, 0, syscall.ESTALE // the kernel tries again, and finds the exact node
-	case n.flavor == exact && state.Damage != nil, n.flavor == passthrough && !state.Plain:
+	case n.flavor == exact && state.Damage != nil, n.flavor == damaged && state.Damage == nil, n.flavor == passthrough && !state.Plain:
 		return nil, 0, syscall.ESTALE
 	}
-	return n.open(state)
+	return n.open(ctx, state)
 }

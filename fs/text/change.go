@@ -104,7 +104,7 @@ func (f *File) refresh(ctx context.Context) error {
 // reconcile takes in the present state of the stored file.
 func (f *File) reconcile(ctx context.Context, now source.Info) error {
 	f.mu.Lock()
-	st, open := f.stored, f.session != nil
+	st, k, open := f.stored, f.stack, f.session != nil
 	f.gone = f.gone || now.ID != f.ref.Info.ID || now.Tag != f.ref.Info.Tag
 	gone := f.gone
 	f.mu.Unlock()
@@ -112,18 +112,28 @@ func (f *File) reconcile(ctx context.Context, now source.Info) error {
 		return source.ErrChanged
 	}
 	if st != nil && !st.current(now) {
-		return f.retireIfChanged(f.takeChange(ctx, now, open))
+		return f.retireIfChanged(f.takeChange(ctx, open))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.seen = now
+	if f.stack == k { // else a newer look has overtaken this one, and a size must not go back
+		f.seen = now
+	}
 	return nil
+}
+
+// assumed reports whether the text rests on a guess that the file is unchanged.
+func (f *File) assumed() bool {
+	f.mu.Lock()
+	st := f.stored
+	f.mu.Unlock()
+	return st != nil && st.assumed.Load()
 }
 
 // takeChange follows a change to the stored file, or fails with
 // source.ErrChanged if what was shown so far is no longer the start of the text.
 // Only for a file that is open is it worth much reading to tell.
-func (f *File) takeChange(ctx context.Context, now source.Info, open bool) error {
+func (f *File) takeChange(ctx context.Context, open bool) error {
 	s, err := f.acquire()
 	if err != nil {
 		return errors.Join(source.ErrChanged, err) // it cannot be checked, so it starts afresh
@@ -143,7 +153,7 @@ func (f *File) takeChange(ctx context.Context, now source.Info, open bool) error
 	if followed != nil && !errors.Is(followed, source.ErrChanged) {
 		return followed
 	}
-	if followed == nil && (!f.shape.tentative || now.Size == old.Size) {
+	if now, _ := f.stored.snapshot(); followed == nil && (!f.shape.tentative || now.Size == old.Size) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.seen = now
@@ -179,9 +189,9 @@ func (f *File) replan(ctx context.Context, s *session, appended, blank bool) err
 }
 
 // conclude takes in the end of the text. It returns nil if that end no longer
-// holds, because the last line was waiting for a writer that has gone.
+// holds, because its last bytes were waiting for a writer that has gone.
 func (f *File) conclude(s *session, k *stack, end seek.End, epoch int64) *verdict {
-	if errors.Is(end.Damage, errOpenLine) && !k.stored.beingWritten(s) {
+	if errors.Is(end.Damage, errHeldBack) && !k.stored.beingWritten(s) {
 		k.stored.epoch.CompareAndSwap(epoch, epoch+1)
 		return nil
 	}

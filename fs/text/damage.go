@@ -52,7 +52,7 @@ func (f *File) judge(s *session, k *stack, end seek.End, epoch int64) *verdict {
 	if end.Damage != nil {
 		cause := &DamageError{Location: f.location(), Offset: end.Size, Err: end.Damage}
 		switch {
-		case errors.Is(end.Damage, errOpenLine), errors.Is(end.Damage, formats.ErrTruncated) && k.growable() && k.stored.beingWritten(s):
+		case errors.Is(end.Damage, errHeldBack), errors.Is(end.Damage, formats.ErrTruncated) && k.growable() && k.stored.beingWritten(s):
 			cause.Err = fmt.Errorf("%w: %w", ErrUnfinished, end.Damage)
 			v.cut, v.unfinished = cause, true
 		case f.lib.truncate:

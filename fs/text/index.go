@@ -137,5 +137,5 @@ func (st *stored) prove(s *session, info source.Info) (proof, bool) {
 	seen, _ := st.seen.fingerprint()
 	now, err := s.file.Stat()
 	p := proof{Ends: st.ends, Changed: info.Changed.UnixNano(), Hashed: seen.size, Hash: seen.hash}
-	return p, err == nil && !st.gone && sameState(info, now)
+	return p, err == nil && !st.gone && !st.assumed.Load() && sameState(info, now)
 }

@@ -60,8 +60,8 @@ func (in layerInput) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// errOpenLine holds back a last line that its writer may yet make longer.
-var errOpenLine = formats.Truncatedf("the last line has no newline yet")
+// errHeldBack ends a text before last bytes that read differently if more follow.
+var errHeldBack = formats.Truncatedf("its last line or its header is not complete yet")
 
 // lineInput is the input of a loader that makes a row of each line. Half a line
 // makes another row than the whole, so it is shown only once the writer is gone.
@@ -82,7 +82,7 @@ func (in lineInput) ReadAt(p []byte, offset int64) (int, error) {
 		return n, err
 	}
 	if in.stored.beingWritten(in.session) {
-		return n, errOpenLine
+		return n, errHeldBack
 	}
 	in.stored.seal()
 	return n, err

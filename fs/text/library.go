@@ -87,7 +87,7 @@ func (l *Library) file(ctx context.Context, ref Ref) (*File, error) {
 			return f, nil
 		}
 		err := f.reconcile(ctx, ref.Info)
-		if err == nil && !f.siblingsChanged() {
+		if err == nil && !f.assumed() && !f.siblingsChanged() {
 			return f, nil
 		} else if err != nil && !errors.Is(err, source.ErrChanged) {
 			return nil, err

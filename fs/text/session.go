@@ -97,6 +97,10 @@ func (f *File) release(s *session) {
 	}
 	f.session = nil
 	s.cancel()
+	if f.gone {
+		f.stack.discard()
+		f.stack = nil
+	}
 	f.lib.deactivate(f, f.stack.rest())
 	f.mu.Unlock()
 	s.file.Close()

@@ -47,7 +47,7 @@ func (f *File) buildStack(ctx context.Context, s *session, st *stored, head []by
 	var failed error // of reading, as opposed to the file's own faults
 	plan, planErr := f.lib.resolver.Resolve(resolve.File{
 		Path: f.location(), Head: head, Partitions: f.ref.Partitions,
-		Unwrap: func(codec *formats.Codec) (head []byte, _ error) {
+		Unwrap: func(codec *formats.Codec) ([]byte, error) {
 			if failed = k.push(s, codec.Name, k.codecDecoder(codec), shallow); failed == nil {
 				head, failed = k.top().Head(ctx)
 			}
@@ -71,6 +71,11 @@ func (f *File) buildStack(ctx context.Context, s *session, st *stored, head []by
 		}), false)
 	}
 	k.plan = plan
+	if k.undecided(head) {
+		if err := k.push(s, "", k.holdingDecoder(), false); err != nil {
+			return nil, err
+		}
+	}
 	if program := plan.Program(); program != nil {
 		d := k.codecDecoder(program)
 		d.Volatile = true

@@ -22,6 +22,10 @@ type stored struct {
 
 	consumed atomic.Int64 // bytes read so far
 
+	// assumed is set once a change of the ctime was put down to a rename or the
+	// like without proof. That serves those who read already, but no one else.
+	assumed atomic.Bool
+
 	mu       sync.Mutex
 	info     source.Info
 	ends     uint64 // hash of the first and last bytes
@@ -32,9 +36,17 @@ type stored struct {
 	seen     coverage
 }
 
-// endSize is how much of each end of a file is compared to tell an append from
-// a rewrite.
-const endSize = formats.HeadSize
+const (
+	// endSize is how much of each end of a file is compared to tell an append
+	// from a rewrite.
+	endSize = formats.HeadSize
+
+	// maxRecheck bounds what is read again only to prove that a rename was one.
+	maxRecheck = 64 << 20
+
+	// longestWrite is how long an append may take to show in the size.
+	longestWrite = 250 * time.Millisecond
+)
 
 // newStored also returns the head of the file.
 func newStored(s *session) (*stored, []byte, error) {
@@ -170,6 +182,9 @@ func (st *stored) compare(s *session, thorough bool) (source.Info, error) {
 		return source.Info{}, source.ErrChanged
 	}
 	now, err := s.file.Stat()
+	if err == nil && now.Size == st.info.Size && !sameState(st.info, now) {
+		now, err = awaitGrowth(s, now)
+	}
 	if err != nil || sameState(st.info, now) {
 		return now, err
 	}
@@ -179,8 +194,8 @@ func (st *stored) compare(s *session, thorough bool) (source.Info, error) {
 			return now, err
 		}
 	}
-	if intact && now.Size == st.info.Size {
-		if now, intact, err = st.sameMiddle(s, now, thorough); err != nil {
+	if intact = intact && (thorough || now.Size > st.info.Size); intact && now.Size == st.info.Size {
+		if intact, err = st.sameMiddle(s, now); err != nil {
 			return now, err
 		}
 	}
@@ -188,8 +203,10 @@ func (st *stored) compare(s *session, thorough bool) (source.Info, error) {
 		st.gone = true
 		return now, source.ErrChanged
 	}
-	if now.Size > st.info.Size {
-		st.grew = time.Now()
+	if now.Size == st.info.Size {
+		st.info = now
+	} else if st.grew = time.Now(); now.Changed.Before(st.grew) {
+		st.grew = now.Changed // it may be long since the last look
 	}
 	return now, nil
 }
@@ -202,29 +219,31 @@ func (st *stored) sameEnds(s *session) (bool, error) {
 	return ends == st.ends, err
 }
 
+// awaitGrowth returns the state of a file whose times have changed but not its
+// size, which is how an append looks for a moment: write(2) sets the times first.
+func awaitGrowth(s *session, now source.Info) (_ source.Info, err error) {
+	size, wait := now.Size, min(longestWrite-time.Since(now.Changed), longestWrite)
+	for end := time.Now().Add(wait); err == nil && now.Size == size && now.Modified.Equal(now.Changed) && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
+		now, err = s.file.Stat()
+	}
+	return now, err
+}
+
 // sameMiddle judges a file whose times changed but whose size and ends did not.
 // A rename or a chmod looks like that, and so does a rewrite.
-func (st *stored) sameMiddle(s *session, now source.Info, thorough bool) (source.Info, bool, error) {
-	old := st.info
-	if now.Modified.Equal(old.Modified) &&
-		(now.Mode != old.Mode || now.UID != old.UID || now.GID != old.GID || now.Links != old.Links || s.moved(now)) {
-		st.info = now
-		return now, true, nil
-	}
-	// So does an append, for a moment: write(2) sets the times before the size.
-	writing := s.file.Writing()
-	if again, err := s.file.Stat(); err != nil || again.Size != now.Size {
-		return again, again.Size > now.Size, err
-	}
+func (st *stored) sameMiddle(s *session, now source.Info) (bool, error) {
+	st.seen.catchUp(s)
 	seen, ok := st.seen.fingerprint()
-	if !ok || !thorough {
-		return now, writing, nil
+	old := st.info
+	if (!ok || seen.size > maxRecheck) && now.Modified.Equal(old.Modified) &&
+		(now.Mode != old.Mode || now.UID != old.UID || now.GID != old.GID || now.Links != old.Links || s.moved(now)) {
+		st.assumed.Store(true)
+		return true, nil
+	} else if !ok {
+		return false, nil
 	}
-	same, err := seen.matches(s)
-	if same {
-		st.info = now
-	}
-	return now, same, err
+	return seen.matches(s)
 }
 
 // beingWritten reports whether more bytes are to be expected.
