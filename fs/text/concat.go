@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"sort"
 	"sync"
 	"time"
@@ -35,8 +36,8 @@ type Concat struct {
 	// extending is held while the fields up to mu are used.
 	extending gate
 	next      func() (Ref, error)
-	header    []byte
-	headerOf  string
+	names     []byte // the line that starts the text, if any
+	namesOf   string
 
 	mu       sync.Mutex
 	measured []member
@@ -59,14 +60,26 @@ type member struct {
 	content uint64 // a hash of its ends, or of its tag
 
 	start   int64 // in the Concat
-	skip    int64 // the length of a header that is left out
-	size    int64 // without the header and the added newline
+	header  int64 // the length of its BOM and its line of names
+	skip    int64 // how much of that is left out
+	size    int64 // without that and the added newline
 	newline bool
 }
 
+// folder is what neighbouring members share.
 type folder struct {
 	info       source.Info
 	partitions []partition.Pair
+	siblings   []sibling // that shaped their text
+}
+
+// reshaped reports whether the members would now have another text, although
+// their own bytes may be the same.
+func (f *folder) reshaped(tree source.Tree) bool {
+	return slices.ContainsFunc(f.siblings, func(was sibling) bool {
+		now, _ := tree.Lookup(f.info, was.name) // zero if there is none
+		return !sameState(was.info, now)
+	})
 }
 
 func (m *member) end() int64 {
@@ -100,7 +113,12 @@ func (c *Concat) Current() bool {
 	c.mu.Unlock()
 
 	next := c.members()
+	var last *folder
 	is := func(m *member) bool {
+		if m.folder != last && m.folder.reshaped(c.lib.tree) {
+			return false
+		}
+		last = m.folder
 		ref, err := next()
 		return err == nil && m.is(ref.Info)
 	}
@@ -111,7 +129,7 @@ func (c *Concat) Current() bool {
 		same = is(frontier)
 	} else if same && whole {
 		_, err := next()
-		same = errors.Is(err, io.EOF)
+		same = atEnd(err)
 	} else if same && len(seen) == 0 {
 		same = false // nothing is lost, and the walk may have listed the directory
 	}
@@ -172,7 +190,7 @@ func (c *Concat) frontierMember(ctx context.Context, r *concatReader) (*member, 
 		return c.frontier, nil
 	}
 	ref, err := c.next()
-	if errors.Is(err, io.EOF) {
+	if atEnd(err) {
 		c.finish(nil)
 		return nil, nil
 	}
@@ -203,12 +221,7 @@ func (c *Concat) frontierMember(ctx context.Context, r *concatReader) (*member, 
 func (c *Concat) admit(ctx context.Context, r *concatReader, ref Ref) (*member, error) {
 	ctx = context.WithoutCancel(ctx)
 	m := &member{name: path.Base(ref.Info.Path), id: ref.Info.ID, stored: ref.Info.Size, changed: ref.Info.Changed.UnixNano(), start: c.size}
-	if n := len(c.measured); n > 0 && c.measured[n-1].folder.info.Path == ref.Parent.Path {
-		m.folder = c.measured[n-1].folder
-	} else {
-		m.folder = &folder{ref.Parent, ref.Partitions}
-	}
-	file, err := r.openRef(ctx, m, ref)
+	file, err := r.openRef(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -216,18 +229,52 @@ func (c *Concat) admit(ctx context.Context, r *concatReader, ref Ref) (*member, 
 		return nil, err
 	}
 	header, err := file.header(ctx)
-	switch {
-	case err != nil || len(header) == 0:
-	case c.header == nil:
-		c.header, c.headerOf = header, file.file.location()
-	case bytes.Equal(header, c.header):
-		m.skip = int64(len(header))
-	default:
-		err = &DamageError{Location: file.file.location(), Err: fmt.Errorf(
-			"its columns %q differ from %q of %s; pick common ones with -o columns=",
-			bytes.TrimSpace(header), bytes.TrimSpace(c.header), c.headerOf)}
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	m.folder = c.folderOf(ref, file.file)
+	r.folder, r.name = m.folder, m.name
+	if err := c.mergeHeader(m, header, file.file.location()); err != nil {
+		return nil, &DamageError{Location: file.file.location(), Err: err}
+	}
+	return m, nil
+}
+
+// folderOf returns that of the last member, if it fits a planned file too.
+func (c *Concat) folderOf(ref Ref, f *File) *folder {
+	f.mu.Lock()
+	siblings := f.shape.siblings
+	f.mu.Unlock()
+	if n := len(c.measured); n > 0 {
+		last := c.measured[n-1].folder
+		same := slices.EqualFunc(last.siblings, siblings, func(a, b sibling) bool { return a.name == b.name && sameState(a.info, b.info) })
+		if last.info.Path == ref.Parent.Path && (same || len(siblings) == 0) {
+			return last
+		}
+	}
+	return &folder{ref.Parent, ref.Partitions, siblings}
+}
+
+// mergeHeader leaves a BOM and a line of names only at the start of the text.
+func (c *Concat) mergeHeader(m *member, header []byte, location string) error {
+	names := bytes.TrimPrefix(header, []byte("\uFEFF"))
+	bom := int64(len(header) - len(names))
+	if m.header = int64(len(header)); c.size > 0 {
+		m.skip = bom
+	}
+	switch {
+	case len(names) == 0:
+	case c.names == nil && c.size > bom:
+		return errors.New("it has a header, but the files before it have none; give them all one shape, as with -o output=tsv")
+	case c.names == nil:
+		c.names, c.namesOf = names, location
+	case bytes.Equal(names, c.names):
+		m.skip = m.header
+	default:
+		return fmt.Errorf("its columns %q differ from %q of %s; pick common ones with -o columns=",
+			bytes.TrimSpace(names), bytes.TrimSpace(c.names), c.namesOf)
+	}
+	return nil
 }
 
 // measureFrontier moves m to the measured members, unless another has.
@@ -241,7 +288,7 @@ func (c *Concat) measureFrontier(ctx context.Context, r *concatReader, m *member
 		return err
 	}
 	done := *m
-	if done.size = max(state.Size-m.skip, 0); done.size > 0 && state.Damage == nil {
+	if done.size = max(state.Size-m.skip, 0); state.Size > m.header && state.Damage == nil {
 		var last [1]byte
 		if _, err := readInto(ctx, file, last[:], state.Size-1); err != nil {
 			return err
@@ -258,7 +305,9 @@ func (c *Concat) measureFrontier(ctx context.Context, r *concatReader, m *member
 	}
 	c.mu.Lock()
 	c.measured, c.frontier, c.size = append(c.measured, done), nil, done.end()
-	c.cut = errors.Join(c.cut, state.Cut)
+	if state.Cut != nil {
+		c.cut = errors.Join(c.cut, state.Cut)
+	}
 	c.mu.Unlock()
 	if state.Damage != nil {
 		c.finish(state.Damage)
@@ -271,3 +320,6 @@ func (c *Concat) finish(damage error) {
 	defer c.mu.Unlock()
 	c.ended, c.damage = true, damage
 }
+
+// atEnd tells a clean end from a lost connection, whose error wraps io.EOF.
+func atEnd(err error) bool { return err == io.EOF } //nolint:errorlint // that is the point

@@ -30,7 +30,7 @@ func (r *concatReader) Descriptor() (int, bool) { return 0, false }
 func (r *concatReader) Close() {
 	if r.file != nil {
 		r.file.Close()
-		r.file = nil
+		r.folder, r.file = nil, nil
 	}
 }
 
@@ -44,7 +44,7 @@ func (r *concatReader) Borrow(ctx context.Context, buf []byte, offset int64) (Lo
 		got, err = r.readSome(ctx, buf[n:], offset+int64(n))
 		n += got
 	}
-	if n == len(buf) && errors.Is(err, io.EOF) {
+	if n == len(buf) && atEnd(err) {
 		err = nil
 	}
 	return Loan{Slices: [][]byte{buf[:n]}, Len: n}, err
@@ -73,7 +73,7 @@ func (r *concatReader) readSome(ctx context.Context, p []byte, offset int64) (in
 		return 0, err
 	}
 	n, err := readInto(ctx, file, p, offset-m.start+m.skip)
-	if _, damaged := errors.AsType[*DamageError](err); damaged || errors.Is(err, io.EOF) {
+	if _, damaged := errors.AsType[*DamageError](err); damaged || atEnd(err) {
 		err = c.measureFrontier(ctx, r, m)
 	}
 	// A growing member may have been measured, by another reader, as shorter.
@@ -105,7 +105,7 @@ func (r *concatReader) readMeasured(ctx context.Context, m *member, p []byte, of
 	}
 	p = p[:min(int64(len(p)), m.size-offset)]
 	n, err := readInto(ctx, file, p, offset+m.skip)
-	if errors.Is(err, io.EOF) {
+	if atEnd(err) {
 		if n == len(p) {
 			return n, nil
 		}
@@ -121,7 +121,7 @@ func changed(location string) error {
 
 // open returns a reader of a member, provided that its bytes are still there.
 func (r *concatReader) open(ctx context.Context, m *member) (*fileReader, error) {
-	if r.file != nil && r.folder == m.folder && r.name == m.name {
+	if r.folder == m.folder && r.name == m.name {
 		return r.file, nil
 	}
 	tree := r.concat.lib.tree
@@ -132,19 +132,27 @@ func (r *concatReader) open(ctx context.Context, m *member) (*fileReader, error)
 	if info.ID != m.id || info.Size < m.stored {
 		return nil, changed(tree.Location(info))
 	}
-	file, err := r.openRef(ctx, m, Ref{Info: info, Parent: m.folder.info, Partitions: m.folder.partitions})
-	if err != nil || m.is(info) {
-		return file, err
+	file, err := r.openRef(ctx, Ref{Info: info, Parent: m.folder.info, Partitions: m.folder.partitions})
+	if err != nil {
+		return nil, err
 	}
-	info.Size = m.stored
-	if content, err := contentOf(file.session, info); err != nil || content != m.content {
-		r.Close()
-		return nil, errors.Join(changed(tree.Location(info)), err)
+	if _, _, err := file.layers(ctx); err != nil { // so that the plan is older than the check
+		return nil, err
+	} else if m.folder.reshaped(tree) {
+		return nil, changed("the schema of " + tree.Location(info))
 	}
+	if !m.is(info) {
+		info.Size = m.stored
+		if content, err := contentOf(file.session, info); err != nil || content != m.content {
+			return nil, errors.Join(changed(tree.Location(info)), err)
+		}
+	}
+	r.folder, r.name = m.folder, m.name
 	return file, nil
 }
 
-func (r *concatReader) openRef(ctx context.Context, m *member, ref Ref) (*fileReader, error) {
+// openRef opens a file in place of the last. The caller says which member it is.
+func (r *concatReader) openRef(ctx context.Context, ref Ref) (*fileReader, error) {
 	r.Close()
 	f, err := r.concat.lib.file(ctx, ref)
 	if err != nil {
@@ -154,7 +162,7 @@ func (r *concatReader) openRef(ctx context.Context, m *member, ref Ref) (*fileRe
 	if err != nil {
 		return nil, err
 	}
-	r.folder, r.name, r.file = m.folder, m.name, &fileReader{file: f, session: s}
+	r.file = &fileReader{file: f, session: s}
 	return r.file, nil
 }
 
@@ -164,7 +172,7 @@ func contentOf(s *session, info source.Info) (uint64, error) {
 		return hashTag(info), nil
 	}
 	_, ends, err := readEnds(s.file, info)
-	if errors.Is(err, io.EOF) {
+	if atEnd(err) {
 		err = changed(s.tree.Location(info))
 	}
 	return ends, err
