@@ -123,7 +123,7 @@ func (s *keySearch) enter(b *branch) (*branch, error) {
 // list notes the keys of the subdirectories of d. It returns the one to dive into, if any, and queues the rest.
 func (s *keySearch) list(d *Dir) (*branch, error) {
 	s.listed++
-	s.restricted = s.restricted || d.cfg.AllowOther && !d.openToAll()
+	s.restricted = s.restricted || d.closedToSome(d.info, read|search)
 	subdirs, err := d.subdirs()
 	if err != nil {
 		return nil, err
@@ -178,9 +178,17 @@ func (d *Dir) subdirs() ([]source.Entry, error) {
 	return subdirs, nil
 }
 
-// openToAll reports whether it is certain that every user may list and enter the directory.
-func (d *Dir) openToAll() bool {
-	const readAndSearch = 0o555
-	acl, err := d.tree.ACL(d.info)
-	return err == nil && acl == nil && d.info.Mode&readAndSearch == readAndSearch
+// The rights to a directory, for all three classes of users.
+const (
+	read   fs.FileMode = 0o444
+	search fs.FileMode = 0o111
+)
+
+// closedToSome reports whether some user of the mount may lack rights to a directory.
+func (v *view) closedToSome(dir source.Info, rights fs.FileMode) bool {
+	if !v.cfg.AllowOther {
+		return false
+	}
+	acl, err := v.tree.ACL(dir)
+	return err != nil || acl != nil || dir.Mode&rights != rights
 }

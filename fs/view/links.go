@@ -109,7 +109,7 @@ func (v *view) decodeRoute(from source.Info, r route) ([]string, error) {
 			continue
 		}
 		var renamed renames
-		dir, err := v.follow(slices.Concat(start, r.names[:i]))
+		dir, err := v.follow(slices.Concat(start, r.names[:i]), from)
 		if err == nil {
 			renamed, err = v.renamesIn(dir)
 		}
@@ -124,8 +124,11 @@ func (v *view) decodeRoute(from source.Info, r route) ([]string, error) {
 	return names, nil
 }
 
-// follow finds a directory by its names from the root, through symlinks that stay in the source.
-func (v *view) follow(names []string) (source.Info, error) {
+// follow finds a directory by its names from the root, through symlinks that
+// stay in the source. It does so for a user who has reached another directory,
+// and enters none that might be closed to them, or a link's new target would
+// tell them what names it holds.
+func (v *view) follow(names []string, reached source.Info) (source.Info, error) {
 	trail := []source.Info{v.tree.Root()}
 	for links := 0; len(names) > 0; {
 		dir, name := trail[len(trail)-1], names[0]
@@ -141,6 +144,9 @@ func (v *view) follow(names []string) (source.Info, error) {
 			return source.Info{}, err
 		}
 		if info.Mode.IsDir() {
+			if passed := strings.HasPrefix(reached.Path+"/", info.Path+"/"); !passed && v.closedToSome(info, search) {
+				return source.Info{}, fs.ErrPermission
+			}
 			trail = append(trail, info)
 			continue
 		}

@@ -140,11 +140,12 @@ func (v valuesDir) list(d *Dir) ([]source.Entry, error) {
 	seen := make(map[string]bool)
 	err := d.eachPartition(func(pairs []partition.Pair) bool {
 		p, ok := partition.Find(pairs, v.key)
-		if ok && !seen[p.Name()] {
+		// A value is listed only if the filter admits the files of some directory with it.
+		if ok && !seen[p.Name()] && d.filter.Match(pairs) {
 			seen[p.Name()] = true
 			entries = append(entries, d.virtualEntry(p.Name()))
 		}
-		return !ok
+		return !ok || !seen[p.Name()]
 	})
 	if err != nil {
 		return nil, err
