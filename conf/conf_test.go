@@ -82,7 +82,7 @@ func TestPropertiesFromAnyEditor(t *testing.T) {
 	}
 	for _, content := range []string{
 		sample, "\uFEFF" + sample, sample + "\\", string(little), string(big),
-		strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "é", "\xE9"),
+		strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "note", "caf\xE9"),
 	} {
 		dir := t.TempDir()
 		c := load(t, "output=pig,conf="+write(t, dir+"/p", content))
@@ -96,6 +96,7 @@ func TestPropertiesFromAnyEditor(t *testing.T) {
 func TestBadProperties(t *testing.T) {
 	for content, want := range map[string]string{
 		"allfs.outptu=csv": `did you mean "output"`, "a\x00=\x00": "UTF-16", "<?xml?>": "XML", `a=\u12`: "unicode",
+		"allfs.loader.A=PigStorage('\xFE')": "not UTF-8",
 	} {
 		path := write(t, t.TempDir()+"/p", content)
 		_, err := Load([]string{"conf=" + path})

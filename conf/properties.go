@@ -1,9 +1,7 @@
 package conf
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +9,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/magiconair/properties"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -81,7 +80,13 @@ func (c *Config) applyProperties(data []byte) error {
 
 // applyProperty passes over the keys of other programs, since the file may be Pig's own.
 func (c *Config) applyProperty(key, text string) error {
-	if key == rulesKey {
+	name, ours := strings.CutPrefix(key, optionPrefix)
+	switch {
+	case !ours && key != rulesKey:
+		return nil
+	case strings.ContainsRune(key+text, utf8.RuneError):
+		return errors.New(`is not UTF-8: save the file as UTF-8, or write such characters as \u00E9`)
+	case key == rulesKey:
 		c.Rules = text
 		return nil
 	}
@@ -93,10 +98,6 @@ func (c *Config) applyProperty(key, text string) error {
 			c.Aliases = make(map[string]string)
 		}
 		c.Aliases[class] = text
-		return nil
-	}
-	name, ours := strings.CutPrefix(key, optionPrefix)
-	if !ours {
 		return nil
 	}
 	o, known := findOption(name)
@@ -113,23 +114,12 @@ func (c *Config) applyProperty(key, text string) error {
 	return field.set(text)
 }
 
-// decodeText returns what any editor saved as UTF-8 with LF line ends.
+// decodeText returns UTF-8 with LF line ends. Bytes that are not text become U+FFFD.
 func decodeText(data []byte) (string, error) {
-	var runes []rune
-	switch data = bytes.TrimPrefix(data, []byte("\uFEFF")); {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		runes = decodeUTF16(data[2:], binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		runes = decodeUTF16(data[2:], binary.BigEndian)
-	case utf8.Valid(data):
-		runes = bytes.Runes(data)
-	default: // ISO 8859-1, Java's own encoding for properties
-		for _, b := range data {
-			runes = append(runes, rune(b))
-		}
-	}
-	text := string(runes)
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
 	switch {
+	case err != nil:
+		return "", err
 	case strings.ContainsRune(text, 0):
 		return "", errors.New("has NUL bytes, so it is binary, UTF-32, or UTF-16 without a byte order mark: save it as UTF-8")
 	case strings.HasPrefix(strings.TrimSpace(text), "<"):
@@ -138,12 +128,4 @@ func decodeText(data []byte) (string, error) {
 	// A mark also starts a line where files were concatenated. The added line
 	// ends let a last line end in a backslash.
 	return strings.NewReplacer("\r\n\uFEFF", "\n", "\n\uFEFF", "\n", "\r\n", "\n", "\r", "\n").Replace(text) + "\n\n", nil
-}
-
-func decodeUTF16(data []byte, order binary.ByteOrder) []rune {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return utf16.Decode(units)
 }

@@ -88,6 +88,23 @@ func Help() string {
 	return out.String()
 }
 
+// Words returns what a shell can offer for -o: each option, with each of its choices.
+func Words() (words []string) {
+	for _, o := range table {
+		switch syntax := o.field(new(Config)).syntax(); {
+		case syntax == "":
+			words = append(words, o.name)
+		case strings.Contains(syntax, "|"):
+			for choice := range strings.SplitSeq(syntax, "|") {
+				words = append(words, o.name+"="+choice)
+			}
+		default:
+			words = append(words, o.name+"=")
+		}
+	}
+	return words
+}
+
 func (o option) usage() string {
 	if syntax := o.field(new(Config)).syntax(); syntax != "" {
 		return o.name + "=" + syntax

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -18,6 +19,15 @@ const (
 	daemonVariable = "ALLFS_DAEMON"
 	pipeDescriptor = 3
 )
+
+// untilSignal ends a context at a request to stop. Under nohup, a hangup is none.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(ctx, signals...)
+}
 
 // startDaemon returns once the daemon's mount is usable, or with its exit status.
 func startDaemon() error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,10 @@ func newRootCommand() *cobra.Command {
 	root := newMountCommand()
 	root.Use = "allfs SOURCE MOUNTPOINT"
 	root.Short = "Read a tree of compressed logs and data files as text"
+	root.Long = `Mount SOURCE read-only and show every file in it as text, whatever its
+compression or format.` + optionsHelp
+	root.Args = cobra.MatchAll(misspeltCommand, root.Args)
+	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // paths, beside the commands
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
@@ -66,13 +71,25 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
+// misspeltCommand refuses a SOURCE that does not exist and is nearly a command.
+func misspeltCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 || args[0] == "" {
+		return nil
+	}
+	near := root.SuggestionsFor(args[0])
+	if _, err := os.Lstat(args[0]); err != nil && len(near) > 0 {
+		return usageError{fmt.Errorf("unknown command %q; did you mean %s?", args[0], near[0])}
+	}
+	return nil
+}
+
 // operands checks for the named operands. A last name that ends in "..." takes
 // one or more.
 func operands(names ...string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
+	return func(_ *cobra.Command, args []string) error {
 		switch {
-		case len(args) == 1 && len(command.SuggestionsFor(args[0])) > 0:
-			return usageError{fmt.Errorf("unknown command %q; did you mean %s?", args[0], command.SuggestionsFor(args[0])[0])}
+		case slices.Contains(args, ""): // an unset variable must not stand for the working directory
+			return usageError{errors.New("an argument is empty")}
 		case len(args) < len(names):
 			return usageError{fmt.Errorf("missing %s", strings.Join(names[len(args):], " and "))}
 		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):

@@ -63,7 +63,7 @@ Options of -o, each also the key allfs.NAME in the properties file:
 // serve mounts, and returns once the filesystem is unmounted. parent is the
 // process that waits for a daemon to be ready, or nil in the foreground.
 func serve(ctx context.Context, location, mountpoint string, cfg *conf.Config, parent *os.File) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	// A log on a closed pipe must not end the mount. Ignoring the signal would
 	// be inherited by the programs of loaders.
@@ -80,9 +80,9 @@ func serve(ctx context.Context, location, mountpoint string, cfg *conf.Config, p
 		return explainSourceError(location, err)
 	}
 	defer tree.Close()
-	if cacheInside(cfg, tree) {
-		log.Warn("cache_dir lies inside the source, which is never written, so no index is kept", "cache_dir", cfg.CacheDir)
-		cfg.CacheDisk = 0
+	cfg = sparingSource(cfg, tree, log)
+	if cfg.AllowOther && !tree.Remote() {
+		warnOfClosedAncestor(tree.Location(tree.Root()), log)
 	}
 	mountpoint, undo, err := prepareMountpoint(mountpoint, tree, cfg, log)
 	if err != nil {
@@ -172,16 +172,45 @@ func prepareMountpoint(given string, tree source.Tree, cfg *conf.Config, log *sl
 	}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, iofs.ErrNotExist):
-		if err := os.MkdirAll(path, 0o755); err != nil {
+		if undo, err = makeDirs(path); err != nil {
 			return "", nil, fmt.Errorf("cannot create the mountpoint: %w", err)
 		}
-		return path, func() { os.Remove(path) }, nil
+		return path, undo, nil
 	case err != nil:
 		return "", nil, fmt.Errorf("cannot use the mountpoint: %w", err)
 	case !info.IsDir():
 		return "", nil, fmt.Errorf("the mountpoint %s is not a directory", path)
 	}
 	return path, func() {}, nil
+}
+
+// makeDirs is os.MkdirAll with a way to remove what it made.
+func makeDirs(path string) (undo func(), err error) {
+	var missing []string
+	for dir := path; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, iofs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return func() {
+		for _, dir := range missing {
+			os.Remove(dir)
+		}
+	}, os.MkdirAll(path, 0o755)
+}
+
+// warnOfClosedAncestor points out that, as with a bind mount, the directories
+// above the source do not guard the mount.
+func warnOfClosedAncestor(root string, log *slog.Logger) {
+	for dir := root; dir != "/"; {
+		dir = filepath.Dir(dir)
+		if info, err := os.Stat(dir); err == nil && info.Mode()&0o111 != 0o111 {
+			log.Warn("a directory above the source keeps some users out, but not out of the mount; "+
+				"put the mountpoint below one that is as strict", "directory", dir)
+			return
+		}
+	}
 }
 
 func newUnmountCommand() *cobra.Command {

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,19 @@ type options []string
 func addOptions(command *cobra.Command) *options {
 	o := new([]string)
 	command.Flags().StringArrayVarP(o, "options", "o", nil, "`name=value` pairs, separated by commas; may be repeated")
+	_ = command.RegisterFlagCompletionFunc("options", completeOption) // fails only for an unknown flag
 	return (*options)(o)
+}
+
+// completeOption completes the last of a list of options.
+func completeOption(_ *cobra.Command, _ []string, typed string) (matches []string, _ cobra.ShellCompDirective) {
+	before := typed[:strings.LastIndexByte(typed, ',')+1]
+	for _, word := range conf.Words() {
+		if strings.HasPrefix(before+word, typed) {
+			matches = append(matches, before+word)
+		}
+	}
+	return matches, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 }
 
 func (o *options) load() (*conf.Config, error) {
@@ -50,8 +63,14 @@ func (o *options) loadForCommand() (*conf.Config, *slog.Logger, error) {
 	return cfg, log, nil
 }
 
-// cacheInside reports whether the cache directory lies in a tree.
-func cacheInside(cfg *conf.Config, tree source.Tree) bool {
+// sparingSource turns the disk cache off if it lies in the tree.
+func sparingSource(cfg *conf.Config, tree source.Tree, log *slog.Logger) *conf.Config {
 	cache, err := fs.Resolve(cfg.CacheDir)
-	return err == nil && cfg.CacheDisk > 0 && fs.Within(cache, tree.Location(tree.Root()))
+	if err != nil || cfg.CacheDisk == 0 || !fs.Within(cache, tree.Location(tree.Root())) {
+		return cfg
+	}
+	log.Warn("cache_dir lies inside the source, which is never written, so no index is kept", "cache_dir", cfg.CacheDir)
+	uncached := *cfg
+	uncached.CacheDisk = 0
+	return &uncached
 }

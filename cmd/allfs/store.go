@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
@@ -59,7 +57,7 @@ func storeAtomically(ctx context.Context, path string, options store.Options) er
 	}
 	defer out.Cleanup() //nolint:errcheck // the first error is the one to tell
 
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	written := make(chan error, 1)
 	go func() { written <- store.Write(out, os.Stdin, options) }()

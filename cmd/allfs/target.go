@@ -17,6 +17,7 @@ import (
 	"allfs/fs/source"
 	"allfs/fs/text"
 	"allfs/fs/view"
+	"allfs/resolve"
 )
 
 // target is a file or directory named on the command line, seen as a mount
@@ -101,10 +102,7 @@ func (t *target) find(names []string, cfg *conf.Config, log *slog.Logger) (err e
 		return fmt.Errorf("%s is a symlink that cannot be followed", t.tree.Location(t.entry.Info))
 	case view.Directory, view.All:
 		root.Check()
-		if cacheInside(cfg, t.tree) { // the source is never written
-			uncached := *cfg
-			uncached.CacheDisk, cfg = 0, &uncached
-		}
+		cfg = sparingSource(cfg, t.tree, log)
 	}
 	t.library, err = text.NewLibrary(t.tree, cfg, log)
 	return err
@@ -145,6 +143,9 @@ func (f *failures) eachTarget(ctx context.Context, paths []string, o *options, d
 	cfg, log, err := o.loadForCommand()
 	if err != nil {
 		return err
+	}
+	if _, err := resolve.New(cfg, func(string) {}); err != nil {
+		return err // once, and not for each path
 	}
 	for _, path := range paths {
 		t, err := openTarget(ctx, path, cfg, log)
