@@ -117,8 +117,11 @@ func (d *dirNode) lookup(ctx context.Context, name string, out *fuse.EntryOut) (
 	}
 	file, ok := old.(*fileNode)
 	flavor := d.server.flavorFor(state)
-	if !ok || file.text != t || file.flavor != flavor {
-		file = &fileNode{node: node{server: d.server, entry: entry}, parent: d, name: name, text: t, flavor: flavor, raised: state.Size}
+	// While a file grows, the kernel ignores most answers, even one with a new mode.
+	if !ok || file.text != t || file.flavor != flavor || !sameRights(file.entry.Info, entry.Info) {
+		file = &fileNode{node: node{server: d.server, entry: entry}, parent: d, name: name, text: t, flavor: flavor, announced: state.Size}
+	} else if err := file.announce(ctx, state); err != nil {
+		return nil, err
 	}
 	out.SetAttrTimeout(file.tell(&out.Attr, state, lister))
 	if flavor == provisional {
@@ -126,6 +129,8 @@ func (d *dirNode) lookup(ctx context.Context, name string, out *fuse.EntryOut) (
 	}
 	return file, nil
 }
+
+func sameRights(a, b source.Info) bool { return a.Mode == b.Mode && a.UID == b.UID && a.GID == b.GID }
 
 func (d *dirNode) textOf(ctx context.Context, entry view.Entry) (text.Text, text.State, error) {
 	if entry.Kind == view.File {

@@ -27,8 +27,8 @@ type fileNode struct {
 	size   int64     // as last told to the kernel
 	cached time.Time // the ctime of a plain file when its pages were last dropped
 
-	raising sync.Mutex // not mu, which a read that the kernel waits for may need
-	raised  int64      // the kernel has at least this size
+	announcing sync.Mutex // not mu, which a read that the kernel waits for may need
+	announced  int64
 }
 
 var (
@@ -39,7 +39,7 @@ var (
 	_ gofs.FilePassthroughFder = passthroughHandle{}
 )
 
-func (n *fileNode) open(ctx context.Context, state text.State) (gofs.FileHandle, uint32, syscall.Errno) {
+func (n *fileNode) open(state text.State) (gofs.FileHandle, uint32, syscall.Errno) {
 	reader, err := n.text.Open()
 	if err != nil {
 		return nil, 0, n.errno(err)
@@ -48,36 +48,18 @@ func (n *fileNode) open(ctx context.Context, state text.State) (gofs.FileHandle,
 	if n.flavor == provisional || n.flavor == damaged {
 		return h, fuse.FOPEN_DIRECT_IO, 0
 	}
-	if state.Plain {
-		flags := n.plainFlags(state)
-		if n.flavor == passthrough {
-			return passthroughHandle{h}, flags, 0
-		}
-		return h, flags, 0
-	}
-	wait := patiently(ctx)
-	defer wait.end()
-	if err := n.raiseSize(wait, reader, state.Size); err != nil {
-		reader.Close()
-		return nil, 0, n.errno(err)
-	}
-	return h, fuse.FOPEN_KEEP_CACHE, 0
-}
 
-// plainFlags keeps the cached pages of a plain file only if it has not changed.
-// It keeps its node when it is rewritten, as a real one does.
-func (n *fileNode) plainFlags(state text.State) uint32 {
+	// A plain file keeps its node when it is rewritten, as a real one does.
+	flags := uint32(fuse.FOPEN_KEEP_CACHE)
 	n.mu.Lock()
-	resized, changed := n.size != state.Size, !n.cached.Equal(state.Stored.Changed)
-	n.cached = state.Stored.Changed
+	if state.Plain && !n.cached.Equal(state.Stored.Changed) {
+		flags, n.cached = 0, state.Stored.Changed
+	}
 	n.mu.Unlock()
-	if resized {
-		_ = n.NotifyContent(-1, 0) // so that a reader sees all that was written before it opened the file
+	if n.flavor == passthrough {
+		return passthroughHandle{h}, flags, 0
 	}
-	if changed {
-		return 0
-	}
-	return fuse.FOPEN_KEEP_CACHE
+	return h, flags, 0
 }
 
 func (n *fileNode) toldSize() int64 {

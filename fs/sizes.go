@@ -1,11 +1,9 @@
 package fs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	iofs "io/fs"
-	"slices"
 	"syscall"
 	"time"
 
@@ -105,36 +103,13 @@ func (n *fileNode) sizeFor(state text.State, caller need) int64 {
 	return (state.Size/pageSize + 1) * pageSize
 }
 
-// raiseSize makes sure that the kernel knows the size of a text that has grown.
-// It drops the answer that a reader waited for if a lister got the old size
-// meanwhile, and sendfile would then stop there. Storing the last byte is the
-// one way to set a size that cannot be overtaken.
-func (n *fileNode) raiseSize(ctx context.Context, reader text.Reader, size int64) error {
-	n.raising.Lock()
-	defer n.raising.Unlock()
-	if size <= n.raised {
-		return nil
-	}
-	loan, err := reader.Borrow(ctx, make([]byte, 1), size-1)
-	defer loan.Return()
-	if loan.Len == 0 {
-		return err
-	}
-	// The page at the old end is padded with zeros, and must go first.
-	if errno := cmp.Or(n.NotifyContent(n.raised, 0), n.WriteCache(size-1, slices.Concat(loan.Slices...))); errno != 0 {
-		return errno
-	}
-	n.raised = size
-	return nil
-}
-
 // settle returns the state of the text, measured unless the caller can do without.
 func (n *fileNode) settle(ctx context.Context, opening bool) (text.State, need, error) {
 	wait := patiently(ctx)
 	defer wait.end()
 	state, err := n.text.Glance(wait)
 	if err == nil && state.Measured {
-		return state, exactSize, nil
+		return state, exactSize, n.announce(ctx, state)
 	}
 	caller := n.server.callers.need(ctx)
 	small := n.entry.Kind == view.File && state.Stored.Size <= text.SmallFile && !n.server.Tree.Remote()
@@ -148,6 +123,9 @@ func (n *fileNode) settle(ctx context.Context, opening bool) (text.State, need, 
 	if n.entry.Kind == view.File && (errors.Is(err, source.ErrChanged) || errors.Is(err, iofs.ErrNotExist)) &&
 		!throughHandle(ctx) && caller != streamer && (opening || caller != lister) {
 		n.measureSuccessor(wait)
+	}
+	if err == nil {
+		err = n.announce(ctx, state)
 	}
 	return state, caller, err
 }
@@ -195,5 +173,5 @@ func (n *fileNode) Open(ctx context.Context, flags uint32) (gofs.FileHandle, uin
 	case n.flavor == exact && state.Damage != nil, n.flavor == damaged && state.Damage == nil, n.flavor == passthrough && !state.Plain:
 		return nil, 0, syscall.ESTALE
 	}
-	return n.open(ctx, state)
+	return n.open(state)
 }

@@ -63,7 +63,12 @@ func (c cluster) objects(dir string, infos ...fs.FileInfo) []object {
 func (c cluster) top(ctx context.Context, key string) (object, error) {
 	var info fs.FileInfo
 	err := c.use(ctx, position{}, func(conn *connection) (err error) {
-		info, err = conn.stat(hdfsPath(key))
+		if info, err = conn.stat(hdfsPath(key)); err == nil && info.IsDir() {
+			_, err = conn.stat(key + "_") // which tells whether the user may enter it
+			if errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+		}
 		return err
 	})
 	switch {
