@@ -235,7 +235,7 @@ func TestLongFilesConform(t *testing.T) {
 	for name, f := range files {
 		most := int64(2 * checkpointSpan)
 		switch {
-		case f.unseekable, len(f.stored) <= 128<<10: // so small a file has no index on disk
+		case f.unseekable:
 			most = int64(len(f.text))
 		case strings.Count(name, ".") > 1:
 			most *= 2 // for two layers

@@ -186,7 +186,11 @@ func (s *Stream) publish(c *cursor, data []byte, text int64, err error) (b *bloc
 		recycle(data)
 		data, text, err = nil, text-int64(len(data)), mismatch
 	}
-	s.reached = max(s.reached, text)
+	if len(data) > 0 && text >= s.reached {
+		s.reached, s.last = text, []byte{data[len(data)-1]}
+	} else if text > s.reached {
+		s.reached, s.last = text, nil
+	}
 	if len(data) > 0 {
 		b = s.addBlock(c, data)
 	}

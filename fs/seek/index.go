@@ -19,6 +19,7 @@ type Index struct {
 	size    int64 // negative if unknown
 	skimmed bool
 	head    []byte
+	last    []byte
 	points  checkpoints
 }
 
@@ -29,7 +30,9 @@ func (s *Stream) Index() *Index {
 	x := &Index{size: -1, skimmed: s.skimmed, head: s.head, points: s.points}
 	x.points.list = slices.Clone(s.points.list)
 	if s.end != nil && s.end.Damage == nil {
-		x.size = s.end.Size
+		if x.size = s.end.Size; x.size == s.reached {
+			x.last = s.last
+		}
 	}
 	return x
 }
@@ -56,6 +59,7 @@ func (s *Stream) Restore(x *Index) {
 	s.points, s.head, s.skimmed = x.points, x.head, x.skimmed
 	s.reached = max(x.size, s.points.before(lastBlock*blockSize).text)
 	if x.size >= 0 {
+		s.last = x.last
 		s.setEnd(End{Size: x.size})
 	}
 }
@@ -68,6 +72,7 @@ func (s *Stream) Restore(x *Index) {
 //	number  the size of the text, or -1
 //	number  1 if it was measured from headers
 //	bytes   the head of the text, or none
+//	bytes   its last byte, or none
 //	number  how often the span has doubled
 //	number  how many checkpoints follow, each as
 //	        number text, number offset, number 1 if the state is zstd, bytes state
@@ -93,6 +98,7 @@ func (x *Index) encode(key Key) []byte {
 	number(x.size)
 	flag(x.skimmed)
 	field(x.head)
+	field(x.last)
 	number(int64(x.points.shift))
 	number(int64(len(x.points.list)))
 	for _, cp := range x.points.list {
@@ -112,8 +118,8 @@ func decodeIndex(file []byte, key Key) (*Index, error) {
 	}
 	f := fields{rest: file[len(indexMagic):end]}
 	f.require(bytes.Equal(f.bytes(), key[:]))
-	x := &Index{Proof: f.bytes(), size: f.number(), skimmed: f.number() == 1, head: f.bytes()}
-	f.require(x.head == nil || len(x.head) == formats.HeadSize)
+	x := &Index{Proof: f.bytes(), size: f.number(), skimmed: f.number() == 1, head: f.bytes(), last: f.bytes()}
+	f.require((x.head == nil || len(x.head) == formats.HeadSize) && len(x.last) <= 1)
 	shift := f.number()
 	f.require(0 <= shift && shift < 32)
 	x.points.shift = uint(shift)

@@ -61,6 +61,7 @@ type Stream struct {
 	end      *End
 	head     []byte // kept for the index, once the text is longer than a block
 	reached  int64  // the furthest that any cursor has come
+	last     []byte // the byte before that, if it was seen
 	measured bool   // Decoder.Measure has had its turn in this epoch
 	skimmed  bool   // some checkpoints come from headers, not from decoding
 	cursors  []*cursor
@@ -119,6 +120,17 @@ func (s *Stream) Reached() int64 {
 	s.lock()
 	defer s.mu.Unlock()
 	return s.reached
+}
+
+// ByteBefore returns the last byte before an offset, if it is remembered. That
+// before the end of a decoded text is, also by its index.
+func (s *Stream) ByteBefore(offset int64) (b byte, ok bool) {
+	s.lock()
+	defer s.mu.Unlock()
+	if offset != s.reached || s.last == nil {
+		return 0, false
+	}
+	return s.last[0], true
 }
 
 // Measure finds the end of the text. Decoding stops when no caller waits any

@@ -289,11 +289,11 @@ func (c *Concat) measureFrontier(ctx context.Context, r *concatReader, m *member
 	}
 	done := *m
 	if done.size = max(state.Size-m.skip, 0); state.Size > m.header && state.Damage == nil {
-		var last [1]byte
-		if _, err := readInto(ctx, file, last[:], state.Size-1); err != nil {
+		last, err := file.lastByte(ctx, state.Size)
+		if err != nil {
 			return err
 		}
-		done.newline = last[0] != '\n'
+		done.newline = last != '\n'
 	}
 
 	if err := c.extending.lock(ctx); err != nil {

@@ -41,8 +41,9 @@ func (k *stack) key(l *layer, info source.Info) seek.Key {
 	return sha256.Sum256(fmt.Appendf(nil, "%d %d %s %s", formats.Revision, info.Size, identity, l.name))
 }
 
-func (l *layer) indexed(info source.Info) bool {
-	return l.name != "" && (info.Size > SmallFile || info.Tag != "")
+// worthIndex reports whether the layer costs more to decode than its index to load.
+func (l *layer) worthIndex(info source.Info) bool {
+	return l.name != "" && (info.Size > SmallFile || info.Tag != "" || l.stream.Reached() > glanceLimit)
 }
 
 // restore gives a new layer its index from disk, if there is one that fits. If
@@ -50,7 +51,7 @@ func (l *layer) indexed(info source.Info) bool {
 func (k *stack) restore(s *session, l *layer, thorough bool) bool {
 	st := k.stored
 	info, ends := st.snapshot()
-	if !l.indexed(info) {
+	if l.name == "" {
 		return false
 	}
 	index := k.file.lib.store.Load(k.key(l, info))
@@ -106,7 +107,7 @@ func (k *stack) save(s *session, atEnd bool) {
 
 func (k *stack) saveLayer(s *session, l *layer, atEnd bool) {
 	info, _ := k.stored.snapshot()
-	if !l.indexed(info) {
+	if !l.worthIndex(info) {
 		return
 	}
 	l.saved.mu.Lock()

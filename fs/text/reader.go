@@ -98,6 +98,18 @@ func (r *fileReader) borrow(ctx context.Context, k *stack, reader *seek.Reader, 
 	return loan, false, nil
 }
 
+// lastByte returns the end of a text of this size, from its index if it can.
+func (r *fileReader) lastByte(ctx context.Context, size int64) (byte, error) {
+	if k, _, err := r.layers(ctx); err == nil && !k.plain() {
+		if b, ok := k.top().ByteBefore(size); ok {
+			return b, nil
+		}
+	}
+	var last [1]byte
+	_, err := readInto(ctx, r, last[:], size-1)
+	return last[0], err
+}
+
 // header returns the line of names that starts the text, if any.
 func (r *fileReader) header(ctx context.Context) ([]byte, error) {
 	k, _, err := r.layers(ctx)

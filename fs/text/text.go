@@ -15,8 +15,7 @@ import (
 	"allfs/partition"
 )
 
-// SmallFile is the largest stored size that is cheap to measure, and so not
-// worth an index on disk.
+// SmallFile is the largest stored size that is measured at first sight.
 const SmallFile = 128 << 10
 
 // Text is a [File] or a [Concat]. It is safe for concurrent use.
