@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"allfs/formats/formatstest"
 	"allfs/integration/internal/harness"
 )
 
@@ -25,6 +26,19 @@ func TestScriptsAsRoot(t *testing.T) {
 	}
 	t.Parallel()
 	runScripts(t, "testdata/script/root")
+}
+
+func TestCookbook(t *testing.T) {
+	t.Parallel()
+	dir := harness.Tree(t, map[string][]byte{
+		"var/log/app.log":      []byte("03:00 INFO start\n03:10 ERROR disk full\n"),
+		"var/log/app.log.1":    []byte("02:00 INFO start\n"),
+		"var/log/app.log.2.gz": harness.Pipe(t, []byte("01:30 ERROR timeout\n01:45 INFO recovered\n"), "gzip"),
+		"flume/flume.seq":      formatstest.ReadFile(t, "testdata/flume.seq"),
+	})
+	succeed(t, os.CopyFS(filepath.Join(dir, "warehouse"), os.DirFS("testdata/warehouse")))
+	const page = "../docs/cookbook.md"
+	harness.Transcript(t, dir, page, string(formatstest.ReadFile(t, page)))
 }
 
 func runScripts(t *testing.T, dir string) {
