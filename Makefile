@@ -58,6 +58,11 @@ bench: build
 	integration/bench/prepare.sh .cache/bench
 	go run ./integration/bench $(BENCHFLAGS)
 
+bench-remote: test-tools
+	integration/bench/prepare.sh .cache/bench
+	ALLFS_BENCH_DATA='$(CURDIR)/.cache/bench/data' integration/remote/servers.sh \
+		go test -tags remote -timeout 30m -run '^$$' -bench Remote -benchtime 1x ./integration/remote
+
 dist:
 	cmd/allfs/packaging/build.sh $(VERSION:v%=%) dist amd64 arm64
 
