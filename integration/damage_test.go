@@ -35,7 +35,7 @@ func flipByte(b []byte, at int) []byte {
 
 func damagedFiles(t *testing.T) []damagedFile {
 	// A gzip header, and then a block of the type that is reserved.
-	badMember := append(gzipMember(nil)[:10], 0x07, 0, 0, 0, 0, 0, 0, 0, 0)
+	badMember := slices.Concat(gzipMember(nil)[:10], []byte{0x07, 0, 0, 0, 0, 0, 0, 0, 0})
 	large, small := freshText(), freshText()[:20_000]
 	badChecksum := func(text []byte) []byte { z := gzipMember(text); return flipByte(z, len(z)-6) }
 	// gzip says how much of a cut file is good.

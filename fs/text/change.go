@@ -179,12 +179,12 @@ func (f *File) replan(ctx context.Context, s *session, appended, blank bool) err
 	if err != nil {
 		return err
 	}
-	same := k.digest() == f.shape.digest
-	if !blank && !(k.plain() && f.shape.plain) && !(appended && same) {
+	continued, stillPlain := appended && k.digest() == f.shape.digest, k.plain() && f.shape.plain
+	if !blank && !stillPlain && !continued {
 		k.discard()
 		return source.ErrChanged
 	}
-	f.adopt(k, appended && same)
+	f.adopt(k, continued)
 	return nil
 }
 

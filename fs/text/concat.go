@@ -125,12 +125,14 @@ func (c *Concat) Current() bool {
 	for i := 0; same && i < len(seen); i++ {
 		same = is(&seen[i])
 	}
-	if same && frontier != nil {
+	switch {
+	case !same:
+	case frontier != nil:
 		same = is(frontier)
-	} else if same && whole {
+	case whole:
 		_, err := next()
 		same = atEnd(err)
-	} else if same && len(seen) == 0 {
+	case len(seen) == 0:
 		same = false // nothing is lost, and the walk may have listed the directory
 	}
 

@@ -109,10 +109,12 @@ func (v *view) wantedName(dir source.Info, e source.Entry) (string, error) {
 	if err == nil {
 		target, err = v.tree.Readlink(link)
 	}
-	if err != nil && !vanished(err) {
+	switch {
+	case vanished(err):
+		return e.Name, nil
+	case err != nil:
 		return "", err
-	}
-	if err != nil || !v.leadsInside(dir, target) {
+	case !v.leadsInside(dir, target):
 		return e.Name, nil
 	}
 	return name, nil

@@ -173,8 +173,8 @@ func TestVirtualEntries(t *testing.T) {
 }
 
 func TestCheckWarnsOfAMisspeltKey(t *testing.T) {
-	f := newFixture(t, "partitions=year,filter=yaer=2024", "2024/c=US/f")
-	if f.root.Check(); !strings.Contains(f.log.String(), "key yaer in any directory; keys found: year, c") {
+	f := newFixture(t, "partitions=year,filter=years=2024", "2024/c=US/f")
+	if f.root.Check(); !strings.Contains(f.log.String(), "key years in any directory; keys found: year, c") {
 		t.Errorf("logged %q", &f.log)
 	}
 }

@@ -113,7 +113,7 @@ func compareNaturally(a, b string) int {
 	x, y := a, b
 	for x != "" && y != "" {
 		m, n := leadingDigits(x), leadingDigits(y)
-		order := 0
+		var order int
 		if m == 0 || n == 0 {
 			m, n, order = 1, 1, cmp.Compare(x[0], y[0])
 		} else {

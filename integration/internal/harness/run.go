@@ -88,7 +88,7 @@ func Pipe(t testing.TB, input []byte, program string, args ...string) []byte {
 // and its path holds no test's name that could read as a partition.
 func Dir(t testing.TB) string {
 	t.Helper()
-	dir, err := os.MkdirTemp(scratch, "")
+	dir, err := os.MkdirTemp(scratch, "") //nolint:usetesting // see above
 	if err == nil {
 		err = os.Chmod(dir, 0o755)
 	}
