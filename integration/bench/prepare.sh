@@ -7,6 +7,8 @@ cd "$(dirname "$0")/../.."
 command -v javac >/dev/null || .ci/need default-jdk-headless
 [ -x "$dir/peers/bin/duckdb" ] ||
 	micromamba create -y -q -p "$dir/peers" -c conda-forge python=3.11 pyspark=3.5 pyarrow ratarmount duckdb-cli
+# Hadoop's shell does not start without this file.
+mkdir -p "$dir/peers/etc" && echo '<configuration/>' >"$dir/peers/etc/core-site.xml"
 
 data=$dir/data
 [ ! -e "$data/complete" ] || exit 0

@@ -18,7 +18,7 @@ type side struct {
 const (
 	mount   = `allfs . "$M" -o cache_dir="$CACHE" && `
 	ratar   = `ratarmount --index-file "$CACHE/index" app.log.gz "$M" >/dev/null && `
-	hadoop  = `java -cp "$PEERS/lib/python3.11/site-packages/pyspark/jars/*" org.apache.hadoop.fs.FsShell`
+	hadoop  = `java -cp "$PEERS/etc:$PEERS/lib/python3.11/site-packages/pyspark/jars/*" org.apache.hadoop.fs.FsShell`
 	count   = ` | grep -c ERROR`
 	sum     = ` | awk -F: '{n += $NF} END {print n}'`
 	mawk    = `mawk -F'\t' '$2 == "INFO" {bytes += $6} END {printf "%.0f\n", bytes}'`
