@@ -107,7 +107,8 @@ func TestTextWithoutCheckpointsSpills(t *testing.T) {
 	for _, compressor := range []string{"zstd -1", "xz -0 -T1"} {
 		m := harness.Mount(t, harness.Tree(t, map[string][]byte{"log": harness.Pipe(t, text, "sh", "-c", compressor)}), tinyCache)
 		readBackward(t, m.Path("log"), text)
-		if status := m.Status(); status.SpilledBytes == 0 || status.DecodedBytes > int64(len(text))*5/2 {
+		// One pass measures, one spills, and reads out of order may cost a third. Starting over would take 16.
+		if status := m.Status(); status.SpilledBytes == 0 || status.DecodedBytes > 4*int64(len(text)) {
 			t.Errorf("%s: %d bytes spilled and %d decoded, for a text of %d", compressor, status.SpilledBytes, status.DecodedBytes, len(text))
 		}
 	}
