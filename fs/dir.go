@@ -187,6 +187,9 @@ func (l *listing) Readdirent(context.Context) (*fuse.DirEntry, syscall.Errno) {
 			return nil, d.errno(err)
 		}
 		l.entries = append([]source.Entry{{Name: ".", Type: iofs.ModeDir}, {Name: "..", Type: iofs.ModeDir}}, entries...)
+		if !d.server.Tree.Remote() { // where a lookup decodes nothing
+			d.server.forecast.listed(d.entry.Dir, l.entries[2:])
+		}
 	}
 	if l.next >= len(l.entries) {
 		return nil, 0

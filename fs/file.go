@@ -29,6 +29,7 @@ type fileNode struct {
 
 	announcing sync.Mutex // not mu, which a read that the kernel waits for may need
 	announced  int64
+	preloaded  bool
 }
 
 var (
@@ -39,11 +40,12 @@ var (
 	_ gofs.FilePassthroughFder = passthroughHandle{}
 )
 
-func (n *fileNode) open(state text.State) (gofs.FileHandle, uint32, syscall.Errno) {
+func (n *fileNode) open(ctx context.Context, state text.State) (gofs.FileHandle, uint32, syscall.Errno) {
 	reader, err := n.text.Open()
 	if err != nil {
 		return nil, 0, n.errno(err)
 	}
+	n.server.forecast.opened(n.parent.entry.Dir, n.name)
 	h := &handle{node: n, reader: reader}
 	if n.flavor == provisional || n.flavor == damaged {
 		return h, fuse.FOPEN_DIRECT_IO, 0
@@ -59,6 +61,7 @@ func (n *fileNode) open(state text.State) (gofs.FileHandle, uint32, syscall.Errn
 	if n.flavor == passthrough {
 		return passthroughHandle{h}, flags, 0
 	}
+	n.preload(ctx, reader, state)
 	return h, flags, 0
 }
 

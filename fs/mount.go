@@ -54,6 +54,7 @@ type Server struct {
 	library    *text.Library
 	callers    callers
 	nodes      nodeList
+	forecast   forecast
 	generation atomic.Uint64
 	served     atomic.Int64
 }
@@ -65,6 +66,7 @@ func Mount(mountpoint string, o Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Options: o, mountpoint: mountpoint, started: time.Now(), library: library, callers: newCallers(o.Config)}
+	s.forecast.prepare = s.prepare
 	top := view.New(o.Tree, o.Config, o.Log)
 	top.Check()
 

@@ -103,6 +103,11 @@ func (n *fileNode) sizeFor(state text.State, caller need) int64 {
 	return (state.Size/pageSize + 1) * pageSize
 }
 
+// small reports whether the file is cheap enough to decode for any caller.
+func (n *fileNode) small(state text.State) bool {
+	return n.entry.Kind == view.File && state.Stored.Size <= text.SmallFile && !n.server.Tree.Remote()
+}
+
 // settle returns the state of the text, measured unless the caller can do without.
 func (n *fileNode) settle(ctx context.Context, opening bool) (text.State, need, error) {
 	wait := patiently(ctx)
@@ -112,9 +117,8 @@ func (n *fileNode) settle(ctx context.Context, opening bool) (text.State, need, 
 		return state, exactSize, n.announce(ctx, state)
 	}
 	caller := n.server.callers.need(ctx)
-	small := n.entry.Kind == view.File && state.Stored.Size <= text.SmallFile && !n.server.Tree.Remote()
 	content := caller == lister && !opening && n.flavor != damaged || caller == streamer && n.flavor == provisional
-	if err == nil && (small || !content) {
+	if err == nil && (n.small(state) || !content) {
 		stored := state.Stored
 		if state, err = n.text.Measure(wait); errors.Is(err, iofs.ErrPermission) && !opening && n.entry.Kind == view.File {
 			return text.State{Stored: stored}, lister, nil // stat needs no right to read
@@ -173,5 +177,5 @@ func (n *fileNode) Open(ctx context.Context, flags uint32) (gofs.FileHandle, uin
 	case n.flavor == exact && state.Damage != nil, n.flavor == damaged && state.Damage == nil, n.flavor == passthrough && !state.Plain:
 		return nil, 0, syscall.ESTALE
 	}
-	return n.open(state)
+	return n.open(ctx, state)
 }
