@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -98,8 +99,9 @@ func (b *bucket) top(ctx context.Context, key string) (object, error) {
 	} else if key == "" || p.any() {
 		return b.directory(key, ""), nil
 	}
-	p, err = b.page(ctx, "", strings.TrimSuffix(key, "/"), "", 1)
-	if err == nil && slices.ContainsFunc(p.objects, func(o object) bool { return o.name+"/" == key }) {
+	dir, name := path.Split(strings.TrimSuffix(key, "/"))
+	p, err = b.page(ctx, dir, name, "", 1)
+	if err == nil && slices.ContainsFunc(p.objects, func(o object) bool { return o.name == name }) {
 		return object{}, errNotDirectory
 	} else if isTransient(err) {
 		return object{}, err
