@@ -13,6 +13,7 @@ import (
 
 	"allfs/formats"
 	"allfs/formats/internal/blocks"
+	"allfs/formats/internal/framing"
 )
 
 // Codec is bzip2.
@@ -45,8 +46,7 @@ func open(in formats.Input, from formats.Checkpoint, obs formats.Observer) (io.R
 	next := func() (blocks.Block, error) {
 		b, err := s.next()
 		if errors.Is(err, errJunk) {
-			obs.Warn("ignored " + err.Error())
-			err = io.EOF
+			err = framing.EndAtJunk(in, s.ended, obs, streamStarts()...)
 		}
 		if err != nil {
 			return blocks.Block{}, err

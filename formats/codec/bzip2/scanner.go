@@ -30,6 +30,7 @@ type scanner struct {
 	cursor
 	inside bool   // between a stream's header and its end
 	sum    uint32 // of the checksums that its blocks state
+	ended  int64  // the offset after the last whole stream
 }
 
 func resume(in io.ReaderAt, from formats.Position) (*scanner, error) {
@@ -78,6 +79,7 @@ func (s *scanner) next() (*block, error) {
 // beginStream returns io.EOF if there is no other. Zeros after a stream are padding.
 func (s *scanner) beginStream() error {
 	offset := s.offset()
+	s.ended = offset
 	for b := s.bytes(lookahead); offset > 0 && len(b) > 0 && b[0] == 0; b = s.bytes(lookahead) {
 		s.bit += 8 * (len(b) - len(bytes.TrimLeft(b, "\x00")))
 	}
@@ -93,6 +95,14 @@ func (s *scanner) beginStream() error {
 	}
 	s.inside, s.sum, s.bit = true, 0, s.bit+8*headerSize
 	return nil
+}
+
+// streamStarts returns each way in which a stream with text can begin.
+func streamStarts() (magics []string) {
+	for _, level := range "123456789" {
+		magics = append(magics, streamMagic+string(level)+blockMagic)
+	}
+	return magics
 }
 
 // startsStream also accepts a part of a header.

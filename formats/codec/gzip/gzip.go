@@ -23,7 +23,10 @@ var Codec = &formats.Codec{
 // Append is the [formats.Decompressor] for one or more gzip members.
 func Append(dst, src []byte, limit int) ([]byte, error) { return wrapper.Append(dst, src, limit) }
 
-var wrapper = &inflate.Wrapper{Starts: starts, Header: readHeader, Checksum: checksum, Trailer: readTrailer}
+var wrapper = &inflate.Wrapper{
+	Starts: starts, Magics: []string{magic + string(rune(methodDeflate))},
+	Header: readHeader, Checksum: checksum, Trailer: readTrailer,
+}
 
 const (
 	magic         = "\x1f\x8b"

@@ -22,6 +22,9 @@ type Wrapper struct {
 	// Starts reports whether a member starts with these one to three bytes.
 	Starts func(head []byte) bool
 
+	// Magics tell a member that is hidden in junk, or whose header is damaged.
+	Magics []string
+
 	// Header moves past what comes before a member's stream.
 	Header func(*Cursor) error
 

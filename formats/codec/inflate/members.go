@@ -17,6 +17,7 @@ type members struct {
 	inside  bool   // between a header and its trailer
 	sum     uint32 // of the member's text so far
 	size    int64  // of the same
+	ended   int64  // the offset after the last whole member
 }
 
 var membersPool = sync.Pool{New: func() any { return new(members) }}
@@ -64,7 +65,7 @@ func (m *members) decode(out []byte, pos int) (int, error) {
 // begin enters the next member, or returns io.EOF if there is none.
 func (m *members) begin() error {
 	offset := m.Offset()
-	if offset > 0 {
+	if m.ended = offset; offset > 0 {
 		m.skipZeros()
 	}
 	const magicSize = 3

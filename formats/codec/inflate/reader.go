@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"allfs/formats"
+	"allfs/formats/internal/framing"
 )
 
 // buffers are what a reader needs besides the decoder.
@@ -82,8 +83,7 @@ func (r *reader) decode(out []byte, pos int) int {
 	r.window = out[end-min(end, r.members.history()) : end]
 	switch {
 	case errors.Is(err, errJunk):
-		r.obs.Warn("ignored " + err.Error())
-		err = io.EOF
+		err = framing.EndAtJunk(r.members.in, r.members.ended, r.obs, r.members.wrapper.Magics...)
 	case err == nil && r.obs.Due(r.text):
 		r.obs.Mark(formats.Checkpoint{Text: r.text, Position: r.members.save(r.window)})
 	}

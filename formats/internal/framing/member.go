@@ -67,6 +67,16 @@ func forgiveJunk(err error, obs formats.Observer) error {
 	return err
 }
 
+// EndAtJunk is for a decoder that has found no member at an offset. It warns and
+// returns io.EOF, unless text seems to be lost in the bytes from there on.
+func EndAtJunk(in io.ReaderAt, offset int64, obs formats.Observer, magics ...string) error {
+	r := wire.NewReader(in, offset)
+	if err := skipJunk(r, magics); err != nil {
+		return err
+	}
+	return forgiveJunk(junkError{offset: offset, size: r.Offset() - offset}, obs)
+}
+
 // skipJunk reads to the end, and fails if it meets what looks like a member.
 func skipJunk(r *wire.Reader, magics []string) error {
 	const overlap = 16 // longer than any magic
