@@ -541,3 +541,43 @@ func TestAppendResumesFromTheLastCheckpoint(t *testing.T) {
 		}
 	}
 }
+
+func TestLongerRewriteIsNoAppend(t *testing.T) {
+	t.Parallel()
+	stored, text := twins(t, freshText(), gzipMember)
+	source := harness.Tree(t, map[string][]byte{"log.gz": stored[0]})
+	m := harness.Mount(t, source)
+	awaitText(t, m.Path("log.gz"), text[0])
+	more := []byte("more\n")
+	rewriteInPlace(t, filepath.Join(source, "log.gz"), slices.Concat(stored[1], gzipMember(more))).Close()
+	awaitText(t, m.Path("log.gz"), slices.Concat(text[1], more))
+}
+
+// An empty file is plain, and its first write makes it gzip.
+func TestNewFileNeverShowsItsStoredBytes(t *testing.T) {
+	t.Parallel()
+	source, text := harness.Dir(t), bytes.Repeat([]byte("a line of text\n"), 50)
+	m, stored := harness.Mount(t, source), gzipMember(text)
+	for i := 0; i < 300 && !t.Failed(); i++ {
+		name := fmt.Sprint(i, ".gz")
+		w := openWriter(t, filepath.Join(source, name))
+		var started, readers sync.WaitGroup
+		for range 3 {
+			started.Add(1)
+			readers.Go(func() {
+				got, err := os.ReadFile(m.Path(name))
+				started.Done()
+				for try := 0; try < 10 && len(got) == 0; try++ {
+					got, err = os.ReadFile(m.Path(name))
+				}
+				if err == nil && len(got) > 0 && !bytes.Equal(got, text) {
+					t.Errorf("%s: read %d bytes that start %.8q", name, len(got), got)
+				}
+			})
+		}
+		started.Wait()
+		writeAll(t, w, stored)
+		readers.Wait()
+		w.Close()
+	}
+}

@@ -64,7 +64,7 @@ func (f *File) adopt(k *stack, continued bool) {
 	defer f.mu.Unlock()
 	f.stack.discard()
 	f.stack, f.stored, f.seen = k, k.stored, info
-	f.shape = shape{digest: k.digest(), plain: k.plain(), tentative: k.tentative, siblings: k.siblings}
+	f.shape = shape{digest: k.digest(), size: info.Size, plain: k.plain(), tentative: k.tentative, siblings: k.siblings}
 	if !continued {
 		f.verdict = nil
 	}
@@ -104,14 +104,15 @@ func (f *File) refresh(ctx context.Context) error {
 // reconcile takes in the present state of the stored file.
 func (f *File) reconcile(ctx context.Context, now source.Info) error {
 	f.mu.Lock()
-	st, k, open := f.stored, f.stack, f.session != nil
+	st, k, open, planned := f.stored, f.stack, f.session != nil, f.shape
 	f.gone = f.gone || now.ID != f.ref.Info.ID || now.Tag != f.ref.Info.Tag
 	gone := f.gone
 	f.mu.Unlock()
 	if gone {
 		return source.ErrChanged
 	}
-	if st != nil && !st.current(now) {
+	// Another caller may have taken in the new size, but not yet made the plan for it.
+	if st != nil && (!st.current(now) || planned.outgrown(now.Size)) {
 		return f.retireIfChanged(f.takeChange(ctx, open))
 	}
 	f.mu.Lock()
@@ -145,7 +146,6 @@ func (f *File) takeChange(ctx context.Context, open bool) error {
 	defer f.planning.unlock()
 
 	before := f.State()
-	old, _ := f.stored.snapshot()
 	followed := source.ErrChanged
 	if !f.shape.plain || f.shape.tentative {
 		followed = f.stored.follow(s, open)
@@ -153,13 +153,13 @@ func (f *File) takeChange(ctx context.Context, open bool) error {
 	if followed != nil && !errors.Is(followed, source.ErrChanged) {
 		return followed
 	}
-	if now, _ := f.stored.snapshot(); followed == nil && (!f.shape.tentative || now.Size == old.Size) {
+	if now, _ := f.stored.snapshot(); followed == nil && !f.shape.outgrown(now.Size) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.seen = now
 		return nil
 	}
-	blank := old.Size == 0 || before.Measured && before.Size == 0
+	blank := f.shape.size == 0 || before.Measured && before.Size == 0
 	if followed != nil && !f.shape.plain && !blank {
 		return followed
 	}

@@ -39,9 +39,13 @@ type File struct {
 // shape is what outlives a stack.
 type shape struct {
 	digest           [32]byte
+	size             int64 // of the stored file when the plan was made
 	plain, tentative bool
 	siblings         []sibling
 }
+
+// outgrown reports whether a stored file of this size needs a new plan.
+func (s shape) outgrown(size int64) bool { return s.tentative && size != s.size }
 
 func (f *File) location() string { return f.lib.tree.Location(f.ref.Info) }
 

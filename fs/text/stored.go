@@ -32,6 +32,7 @@ type stored struct {
 	reported bool   // a decoder or an index relies on the present size
 	sealed   bool   // more bytes would change the text so far, not extend it
 	grew     time.Time
+	checked  source.Info // the last state that was proved to be an append
 	gone     bool
 	seen     coverage
 }
@@ -43,6 +44,9 @@ const (
 
 	// maxRecheck bounds what is read again only to prove that a rename was one.
 	maxRecheck = 64 << 20
+
+	// maxAppendCheck bounds what is read again to prove that an append was one.
+	maxAppendCheck = 4 << 20
 
 	// longestWrite is how long an append may take to show in the size.
 	longestWrite = 250 * time.Millisecond
@@ -194,10 +198,17 @@ func (st *stored) compare(s *session, thorough bool) (source.Info, error) {
 			return now, err
 		}
 	}
-	if intact = intact && (thorough || now.Size > st.info.Size); intact && now.Size == st.info.Size {
-		if intact, err = st.sameMiddle(s, now); err != nil {
-			return now, err
-		}
+	switch {
+	case !intact:
+	case now.Size > st.info.Size:
+		intact, err = st.onlyGrew(s, now)
+	case thorough:
+		intact, err = st.sameMiddle(s, now)
+	default:
+		intact = false
+	}
+	if err != nil {
+		return now, err
 	}
 	if !intact {
 		st.gone = true
@@ -244,6 +255,22 @@ func (st *stored) sameMiddle(s *session, now source.Info) (bool, error) {
 		return false, nil
 	}
 	return seen.matches(s)
+}
+
+// onlyGrew judges a file that is longer and still has its old ends. A large one
+// is taken to be appended to, as a follower cannot read it whole for each line.
+func (st *stored) onlyGrew(s *session, now source.Info) (bool, error) {
+	if st.info.Size > maxAppendCheck || sameState(st.checked, now) {
+		return true, nil
+	}
+	st.seen.catchUp(s)
+	if seen, ok := st.seen.fingerprint(); ok {
+		if same, err := seen.matches(s); !same {
+			return false, err
+		}
+	}
+	st.checked = now
+	return true, nil
 }
 
 // beingWritten reports whether more bytes are to be expected.
