@@ -137,8 +137,10 @@ func TestMemoryAfterFind(t *testing.T) {
 	}
 	m := harness.Mount(t, dir, tinyCache)
 	before := m.Status()
-	if got := harness.Shell(t, `find "$1" -type f -size 12c | wc -l`, m.Dir).OK(t); got != fmt.Sprintln(*treeSize) {
-		t.Errorf("find counts %s", got)
+	// Not by harness.Shell, which would take the minutes that a million files need for a hang.
+	found, err := harness.Command(t, "find", m.Dir, "-type", "f", "-size", "12c", "-printf", ".").Output()
+	if err != nil || len(found) != *treeSize {
+		t.Errorf("find counts %d: %v", len(found), err)
 	}
 	harness.Eventually(t, func() error {
 		if after := m.Idle(); after.Nodes > 22_000 || after.Goroutines > before.Goroutines+20 {

@@ -62,7 +62,7 @@ func BenchmarkRemote(b *testing.B) {
 }
 
 // race times allfs and a peer in turn. Each round has a new mount with an empty
-// cache; the time to mount is not counted.
+// cache, and the time to mount counts.
 func race(b *testing.B, url, peer, script string) {
 	timed := func(script string, args ...string) (string, float64) {
 		start := time.Now()
@@ -71,8 +71,10 @@ func race(b *testing.B, url, peer, script string) {
 	}
 	var ours, theirs, ratios []float64
 	for range rounds {
+		start := time.Now()
 		m := harness.Mount(b, url)
-		got, our := timed(`grep -c ERROR "$1"`, m.Path("app.log.gz"))
+		got, _ := timed(`grep -c ERROR "$1"`, m.Path("app.log.gz"))
+		our := time.Since(start).Seconds()
 		m.Unmount()
 		want, their := timed(script)
 		wantEqual(b, "grep -c", got, want)
