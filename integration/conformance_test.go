@@ -35,13 +35,9 @@ var longLog = sync.OnceValue(func() []byte { return genlog.Bytes(longSize, 7) })
 
 // fixtureOptions make a mount print what the real readers do.
 func fixtureOptions(t *testing.T) []string {
-	types := formatstest.Fixtures(t, "rc-binary")[0].HiveTypes
-	var columns []string
-	for i, name := range strings.Split(strings.Replace(types, "(10,2)", "(10;2)", 1), ",") {
-		columns = append(columns, fmt.Sprintf("c%d %s", i, strings.Replace(name, ";", ",", 1)))
-	}
+	schema := formatstest.Fixtures(t, "rc-binary")[0].HiveSchema()
 	conf := filepath.Join(harness.Dir(t), "pig.properties")
-	harness.WriteFile(t, conf, fmt.Appendf(nil, "file.extension.loaders=rc:rc-binary:HiveColumnarLoader('%s','-binary')\n", strings.Join(columns, ",")))
+	harness.WriteFile(t, conf, fmt.Appendf(nil, "file.extension.loaders=rc:rc-binary:HiveColumnarLoader('%s','-binary')\n", schema))
 	return []string{"bytes=hex", "conf=" + conf}
 }
 

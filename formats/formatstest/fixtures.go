@@ -110,3 +110,19 @@ func (f Fixture) Check(t testing.TB, got []byte) {
 		t.Errorf("%s: %v", f.Name, err)
 	}
 }
+
+// HiveSchema gives each of the HiveTypes a name, as HiveColumnarLoader needs.
+func (f Fixture) HiveSchema() string {
+	var schema strings.Builder
+	schema.WriteString("c0 ")
+	depth := 0
+	for i, c := range f.HiveTypes {
+		depth += strings.Count("<(", string(c)) - strings.Count(">)", string(c))
+		if depth == 0 && (c == ',' || c == ':') {
+			fmt.Fprintf(&schema, ",c%d ", i)
+		} else {
+			schema.WriteRune(c)
+		}
+	}
+	return schema.String()
+}

@@ -55,11 +55,7 @@ func local(t testing.TB, name string) []byte {
 }
 
 func binaryView(f formatstest.Fixture) view {
-	var columns []string
-	for i, name := range strings.Split(strings.ReplaceAll(f.HiveTypes, "(10,2)", "(10;2)"), ",") {
-		columns = append(columns, fmt.Sprintf("c%d %s", i, strings.ReplaceAll(name, ";", ",")))
-	}
-	return view{output: render.Cells, args: []string{strings.Join(columns, ","), "-binary"}}
+	return view{output: render.Cells, args: []string{f.HiveSchema(), "-binary"}}
 }
 
 func TestFixtures(t *testing.T) {

@@ -28,7 +28,7 @@ func TestFixtures(t *testing.T) {
 			name := f.Family + "/" + f.Name
 			if f.HiveTypes != "" { // which needs a rule of its own
 				conf := filepath.Join(harness.Dir(t), "conf")
-				harness.WriteFile(t, conf, fmt.Appendf(nil, "file.extension.loaders=rc:HiveColumnarLoader('%s','-binary')\n", hiveSchema(f.HiveTypes)))
+				harness.WriteFile(t, conf, fmt.Appendf(nil, "file.extension.loaders=rc:HiveColumnarLoader('%s','-binary')\n", f.HiveSchema()))
 				f.Check(t, []byte(harness.Allfs(t, "cat", url+"/"+name, "-o", "conf="+conf).OK(t)))
 				continue
 			}
@@ -40,22 +40,6 @@ func TestFixtures(t *testing.T) {
 			wantEqual(t, command, harness.Allfs(t, command, url).OK(t), want)
 		}
 	})
-}
-
-// hiveSchema names the columns of a list of types.
-func hiveSchema(types string) string {
-	var schema strings.Builder
-	schema.WriteString("c0 ")
-	depth := 0
-	for i, c := range types {
-		depth += strings.Count("<(", string(c)) - strings.Count(">)", string(c))
-		if depth == 0 && (c == ',' || c == ':') {
-			fmt.Fprintf(&schema, ",c%d ", i)
-		} else {
-			schema.WriteRune(c)
-		}
-	}
-	return schema.String()
 }
 
 func TestVirtualEntriesAndOptions(t *testing.T) {
