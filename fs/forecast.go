@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"allfs/fs/source"
+	"allfs/fs/text"
 	"allfs/fs/view"
 )
 
@@ -26,7 +27,7 @@ const (
 // a directory and opens its files in order, as grep -r and a shell's glob do,
 // would otherwise wait for each small file to be decoded while a core is idle.
 type forecast struct {
-	prepare func(dir *view.Dir, name string)
+	library *text.Library
 
 	mu      sync.Mutex
 	walks   []*walk // least recently used first
@@ -48,10 +49,10 @@ func newWalk(dir *view.Dir, entries []source.Entry) *walk {
 }
 
 // prepare does what a lookup of the name will ask for.
-func (s *Server) prepare(dir *view.Dir, name string) {
+func (f *forecast) prepare(dir *view.Dir, name string) {
 	defer func() { _ = recover() }() // the lookup meets any error or panic again
 	if entry, err := dir.Lookup(name); err == nil && entry.Kind == view.File {
-		_, _, _ = entry.Text(context.Background(), s.library)
+		_, _, _ = entry.Text(context.Background(), f.library)
 	}
 }
 

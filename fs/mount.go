@@ -66,7 +66,7 @@ func Mount(mountpoint string, o Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Options: o, mountpoint: mountpoint, started: time.Now(), library: library, callers: newCallers(o.Config)}
-	s.forecast.prepare = s.prepare
+	s.forecast.library = library
 	top := view.New(o.Tree, o.Config, o.Log)
 	top.Check()
 
