@@ -30,6 +30,8 @@ type fileNode struct {
 	announcing sync.Mutex // not mu, which a read that the kernel waits for may need
 	announced  int64
 	preloaded  bool
+
+	padded atomic.Pointer[time.Time] // when the page cache last read up to the end
 }
 
 var (
@@ -114,6 +116,8 @@ func (h *handle) Read(ctx context.Context, buf []byte, offset int64) (fuse.ReadR
 	}
 	if !cached {
 		h.next.Store(end)
+	} else if loan.Len < len(buf) {
+		h.node.padded.Store(new(time.Now()))
 	}
 	h.node.server.served.Add(int64(loan.Len))
 	if loan.Len == 0 {

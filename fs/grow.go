@@ -3,6 +3,7 @@ package fs
 import (
 	"context"
 	"slices"
+	"time"
 
 	"allfs/fs/text"
 )
@@ -26,12 +27,24 @@ func (n *fileNode) announce(ctx context.Context, state text.State) error {
 	defer n.announcing.Unlock()
 	// The notification fails if the kernel has forgotten the node.
 	if state.Size > n.announced && n.NotifyContent(n.announced, 0) == 0 && state.Damage == nil {
+		n.letReadersLeave()
 		if err := n.storeByte(ctx, state.Size-1); err != nil && !state.Plain { // which may be shorter again
 			return err
 		}
 	}
 	n.announced = state.Size
 	return nil
+}
+
+// letReadersLeave gives way to a reader that has waited for the old last page.
+// It still holds that page after the kernel has dropped it, and looks at the size
+// only once it runs again. The kernel does not tell when that is, so this makes
+// the race rare and cannot rule it out.
+func (n *fileNode) letReadersLeave() {
+	const recent, grace = 250 * time.Millisecond, 50 * time.Millisecond
+	if at := n.padded.Load(); at != nil && time.Since(*at) < recent {
+		time.Sleep(grace)
+	}
 }
 
 func (n *fileNode) storeByte(ctx context.Context, offset int64) error {
